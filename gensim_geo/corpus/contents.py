@@ -1,0 +1,184 @@
+"""The arrays of an encoded corpus, and how they are subset and saved."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..runtime import kernel
+from ..storage import GrowingArray, scratch_array
+from .columns import Column, recode
+from .tokenizers import as_texts, utf8
+
+BATCH_TOKENS = 1 << 21
+
+
+class Written(NamedTuple):
+    """The texts as they were written."""
+
+    data: np.ndarray  # UTF-8
+    bounds: np.ndarray  # of each text in data
+    spans: np.ndarray  # per token, its start and stop within its text
+    capitals: np.ndarray  # per token, whether it starts with one
+
+
+class WrittenBuilder:
+    def __init__(self) -> None:
+        self._parts = [GrowingArray(dtype) for dtype in (np.uint8, np.int64, np.int32, bool)]
+        self._parts[1].extend([0])
+
+    def extend(self, texts: pa.Array, spans: np.ndarray, capitals: np.ndarray) -> None:
+        data, bounds = utf8(texts)
+        for part, values in zip(self._parts, (data, bounds[1:] + len(self._parts[0]), spans, capitals), strict=True):
+            part.extend(values)
+
+    def finish(self) -> Written:
+        data, bounds, spans, capitals = (part.finish() for part in self._parts)
+        return Written(data, bounds, spans.reshape(-1, 2), capitals)
+
+
+@dataclass
+class Contents:
+    words: list[str]  # commonest first
+    tokens: np.ndarray  # index into words
+    offsets: np.ndarray  # where each text starts in tokens, and the last one ends
+    columns: dict[str, Column]  # region, author, doc and facets; a code per text
+    time: np.ndarray | None = None  # fractional years
+    count: np.ndarray | None = None
+    written: Written | None = None  # None when the texts came as lists of words
+    tags: dict[str, Column] = field(default_factory=dict)  # by where they came from; a code per token
+    notes: list[str] = field(default_factory=list)
+    read_from: dict[str, str] = field(default_factory=dict)  # the file's column for each role
+
+
+def batches(bounds: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
+    """Runs of rows that each span about ``size``, or one row where that is longer."""
+    start = 0
+    while start < len(bounds) - 1:
+        stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + size, "right")) - 1)
+        yield start, stop
+        start = stop
+
+
+def bounds_of(lengths: np.ndarray) -> np.ndarray:
+    bounds = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=bounds[1:])
+    return bounds
+
+
+def count_words(contents: Contents, weights: np.ndarray | None = None, rows: np.ndarray | None = None) -> np.ndarray:
+    """Uses of each word in some rows (default: all), each row counting ``weights[row]`` times."""
+    texts = len(contents.offsets) - 1
+    weights = np.broadcast_to(np.int64(1), texts) if weights is None else weights
+    totals = np.zeros(len(contents.words), np.int64)
+    _count(contents.tokens, contents.offsets, np.arange(texts) if rows is None else rows, weights, totals)
+    return totals
+
+
+@kernel
+def _count(tokens: np.ndarray, offsets: np.ndarray, rows: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
+    for row in rows:
+        weight = weights[row]
+        for at in range(offsets[row], offsets[row + 1]):
+            totals[tokens[at]] += weight
+
+
+def rank_words(contents: Contents) -> Contents:
+    """Renumber the words in place, commonest first, and drop those that do not occur."""
+    totals = count_words(contents, contents.count)
+    alphabetical = np.array(sorted(np.flatnonzero(totals).tolist(), key=contents.words.__getitem__), np.int64)
+    order = alphabetical[np.argsort(-totals[alphabetical], kind="stable")]
+    rank = np.zeros(len(totals), np.int32)
+    rank[order] = np.arange(len(order))
+    recode(contents.tokens, rank)
+    contents.words = [contents.words[word] for word in order]
+    return contents
+
+
+def gather(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """``values[bounds[row]:bounds[row + 1]]`` for each row, end to end."""
+    item = values.itemsize * int(np.prod(values.shape[1:]))
+    gathered = scratch_array(int((bounds[rows + 1] - bounds[rows]).sum()) * item, np.uint8)
+    _copy_runs(values.reshape(-1).view(np.uint8), bounds[rows] * item, bounds[rows + 1] * item, gathered)
+    return gathered.view(values.dtype).reshape(-1, *values.shape[1:])
+
+
+@kernel
+def _copy_runs(source: np.ndarray, starts: np.ndarray, stops: np.ndarray, target: np.ndarray) -> None:
+    filled = 0
+    for run in range(len(starts)):
+        part, room = source[starts[run] : stops[run]], target[filled:]
+        for at in range(len(part)):
+            room[at] = part[at]
+        filled += len(part)
+
+
+def take(contents: Contents, rows: np.ndarray) -> Contents:
+    def per_token(values: np.ndarray) -> np.ndarray:
+        return gather(values, contents.offsets, rows)
+
+    written = contents.written
+    if written is not None:
+        data, bounds = gather(written.data, written.bounds, rows), bounds_of(np.diff(written.bounds)[rows])
+        written = Written(data, bounds, per_token(written.spans), per_token(written.capitals))
+    taken = Contents(
+        words=contents.words,
+        tokens=per_token(contents.tokens),
+        offsets=bounds_of(np.diff(contents.offsets)[rows]),
+        columns={name: column.take(rows) for name, column in contents.columns.items()},
+        time=None if contents.time is None else contents.time[rows],
+        count=None if contents.count is None else contents.count[rows],
+        written=written,
+        tags={source: Column(per_token(tags.codes), tags.labels) for source, tags in contents.tags.items()},
+        notes=list(contents.notes),
+        read_from=contents.read_from,
+    )
+    return rank_words(taken)
+
+
+def spell_out(contents: Contents) -> Written:
+    """The written form of texts that came as lists of words: those words, with spaces between."""
+    words, builder = as_texts(contents.words), WrittenBuilder()
+    sizes, capitals = pc.binary_length(words).to_numpy(), np.array([word[:1].isupper() for word in contents.words], bool)
+    for start, stop in batches(contents.offsets, BATCH_TOKENS):
+        offsets = contents.offsets[start : stop + 1] - contents.offsets[start]
+        tokens = contents.tokens[contents.offsets[start] : contents.offsets[stop]]
+        texts = pc.binary_join(pa.LargeListArray.from_arrays(offsets, words.take(tokens)), as_texts([" "])[0])
+        running = bounds_of(sizes[tokens] + 1)
+        starts = running[:-1] - np.repeat(running[offsets[:-1]], np.diff(offsets))
+        builder.extend(texts, np.column_stack([starts, starts + sizes[tokens]]), capitals[tokens])
+    return builder.finish()
+
+
+def pack(contents: Contents) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    details: dict[str, Any] = {"words": contents.words, "notes": contents.notes, "read_from": contents.read_from}
+    arrays = {"tokens": contents.tokens, "offsets": contents.offsets, "time": contents.time, "count": contents.count}
+    for group, columns in (("columns", contents.columns), ("tags", contents.tags)):
+        details[group] = [[name, list(column.labels)] for name, column in columns.items()]
+        arrays |= {f"{group}_{index}": column.codes for index, column in enumerate(columns.values())}
+    if contents.written is not None:
+        arrays |= {f"written_{name}": array for name, array in contents.written._asdict().items()}
+    return details, {name: array for name, array in arrays.items() if array is not None}
+
+
+def unpack(details: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
+    columns, tags = (
+        {name: Column(arrays[f"{group}_{index}"], labels) for index, (name, labels) in enumerate(details[group])}
+        for group in ("columns", "tags")
+    )
+    written = Written(*(arrays[f"written_{name}"] for name in Written._fields)) if "written_data" in arrays else None
+    return Contents(
+        words=details["words"],
+        tokens=arrays["tokens"],
+        offsets=arrays["offsets"],
+        columns=columns,
+        time=arrays.get("time"),
+        count=arrays.get("count"),
+        written=written,
+        tags=tags,
+        notes=details["notes"],
+        read_from=details["read_from"],
+    )

@@ -1,0 +1,153 @@
+"""Delimited text and JSON, which DuckDB parses. Every value stays text: NA is Namibia, and 06 keeps its zero."""
+
+import json
+import re
+import shutil
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any
+
+import duckdb
+import pyarrow as pa
+
+from ...errors import InputError
+from ..encoder import MAX_TEXT_BYTES
+from .table import BATCH_ROWS, Batch, Request, Table, decoded
+
+TITLE_LINES = 50  # how far down the header may be
+_HEAD_LINES = 10_000
+_CSV = (
+    "read_csv($path, header=false, auto_detect=false, columns=$columns, skip=$skip, delim=$delim, quote=$quote, "
+    f"escape=$quote, max_line_size={MAX_TEXT_BYTES}, buffer_size={MAX_TEXT_BYTES + 1024})"
+)
+_JSON = f"read_json_objects($path, format=$layout, maximum_object_size={MAX_TEXT_BYTES})"
+
+
+def _connect(request: Request) -> duckdb.DuckDBPyConnection:
+    options = {"autoinstall_known_extensions": False, "temp_directory": str(request.workshop), "threads": 2}
+    connection = duckdb.connect(config=options)  # type: ignore[arg-type]
+    connection.execute("SET enable_progress_bar = false")
+    return connection
+
+
+def _head(file: IO[str], lines: int, request: Request) -> list[str]:
+    head = list(islice(iter(lambda: file.readline(MAX_TEXT_BYTES), ""), lines))
+    if not "".join(head).strip():
+        raise InputError(f"{request.path} is empty.")
+    return head
+
+
+def _copy(head: list[str], rest: IO[str] | None, path: Path) -> str:
+    with path.open("w", encoding="utf-8", newline="\n") as copy:
+        copy.writelines(head)
+        if rest:
+            shutil.copyfileobj(rest, copy, 1 << 20)
+    return str(path)
+
+
+def _batches(request: Request, query: str, values: dict[str, Any], wanted: list[str]) -> Iterator[Batch]:
+    with _connect(request) as connection:
+        for batch in connection.sql(query, params=values).to_arrow_reader(BATCH_ROWS):
+            yield {name: column.cast(pa.large_string()) for name, column in zip(wanted, batch.columns, strict=True)}
+
+
+def delimited(request: Request) -> Table:
+    with decoded(request) as file, _connect(request) as connection:
+        head = _head(file, TITLE_LINES, request)
+        at, separator, columns = _find_header(connection, head, request)
+        request.require(columns)
+        if at and "".join(head[:at]).strip(" \n" + separator):
+            request.notes.append(f"{request.path.name}: the header is on line {at + 1}; the lines above it were skipped.")
+        # Blank lines stand in for the title, whose quotes could be unbalanced.
+        copy = _copy(["\n"] * (at + 1) + head[at + 1 :], file, request.workshop / "rows.csv")
+        values = {"path": copy, "skip": at + 1, "delim": separator}
+        values["columns"] = {f"c{index}": "VARCHAR" for index in range(len(columns))}
+        # The whole file is checked first. Tab-separated files often leave quotation marks as they are.
+        errors = []
+        for quote in ('"', "") if separator == "\t" else ('"',):
+            try:
+                connection.execute(f"SELECT count(COLUMNS(*)) FROM {_CSV}", values | {"quote": quote}).fetchall()
+            except duckdb.InvalidInputException as error:
+                errors.append(error)
+            else:
+                break
+        else:
+            raise _broken_row(request, Path(copy), errors[-1])
+
+    def read(wanted: list[str]) -> Iterator[Batch]:
+        picked = ", ".join(f"c{columns.index(name)}" for name in wanted)
+        return _batches(request, f"SELECT {picked} FROM {_CSV}", values | {"quote": quote}, wanted)
+
+    return Table(columns, read)
+
+
+def _find_header(connection: duckdb.DuckDBPyConnection, head: list[str], request: Request) -> tuple[int, str, list[str]]:
+    """The header's line, separator and names. Only that line is sniffed, so a broken row cannot change them."""
+    edge = re.escape(request.separator) if request.separator else "[,;|\t]"
+    names_it = re.compile(rf"""(^|{edge})[ "']*{re.escape(request.header_cell)}[\s"']*({edge}|$)""", re.IGNORECASE)
+    filled = [at for at, line in enumerate(head) if line.strip()]
+    at = next((at for at in filled if names_it.search(head[at])), filled[0])
+    values = {"path": _copy([head[at]], None, request.workshop / "header.csv"), "delim": request.separator or "auto"}
+    try:
+        query = "SELECT Delimiter FROM sniff_csv($path, delim=$delim, header=true)"
+        separator = connection.execute(query, values).fetchall()[0][0]
+        query = "SELECT * FROM read_csv($path, delim=$delim, header=false, all_varchar=true, quote='\"', comment='')"
+        cells = connection.execute(query, values | {"delim": separator}).fetchall()[0]
+    except duckdb.Error as error:
+        raise InputError(f"{request.path}, line {at + 1}: cannot read this as a header: {head[at][:80]!r}.") from error
+    return at, separator, [(cell or "").strip() for cell in cells]
+
+
+def _broken_row(request: Request, copy: Path, error: Exception) -> InputError:
+    found = re.search(r"Line: (\d+)\s+Original Line: ([^\n]*).*?\n([^\n]+)\n+Possible", str(error), re.DOTALL)
+    if found is None:
+        return InputError(f"cannot read {request.path}: {str(error)[:300]}")
+    record, start, cause = int(found[1]), found[2][:60], found[3].strip(" .")
+    # DuckDB counts a quoted cell with line breaks as one line.
+    with copy.open(encoding="utf-8") as file:
+        line = next((at for at, text in enumerate(file, 1) if at >= record and text.startswith(start)), record)
+    return InputError(
+        f"{request.path}, line {line}: broken row ({cause}): {start!r}. A cell that holds the separator, a line "
+        'break or a quotation mark must be in quotes, with each " inside it doubled.'
+    )
+
+
+def json_records(request: Request, layout: str) -> Table:
+    with decoded(request) as file:
+        head = _head(file, _HEAD_LINES if layout == "newline_delimited" else TITLE_LINES, request)
+        if layout == "newline_delimited":  # a wrong column name is reported before a large file is read
+            sample = _copy(head, None, request.workshop / "head.json")
+            request.require(list(_json_fields(request, {"path": sample, "layout": layout})))
+        values = {"path": _copy(head, file, request.workshop / "rows.json"), "layout": layout}
+    fields = _json_fields(request, values)
+
+    def read(wanted: list[str]) -> Iterator[Batch]:
+        picked = ", ".join(f"found[{index + 1}]" for index in range(len(wanted)))
+        query = f"SELECT {picked} FROM (SELECT json_extract_string(json, $fields) AS found FROM {_JSON})"
+        return _batches(request, query, values | {"fields": [fields[name] for name in wanted]}, wanted)
+
+    return Table(list(fields), read)
+
+
+def _json_fields(request: Request, values: dict[str, str]) -> dict[str, str]:
+    """Each field in any record, as a dotted name and a JSON pointer."""
+    query = f"SELECT json_group_structure(json) FROM {_JSON} WHERE json_type(json) = 'OBJECT'"
+    try:
+        with _connect(request) as connection:
+            structure = json.loads(connection.execute(query, values).fetchall()[0][0] or "null")
+    except duckdb.InvalidInputException as error:
+        cause = re.sub(r'^.*?in file ".*?"[,. ]*', "", str(error).splitlines()[0]).strip()
+        raise InputError(f"{request.path} has broken JSON, {cause}") from error
+    if not isinstance(structure, dict):
+        raise InputError(f'{request.path} holds no records such as {{"text": "...", "region": "US"}}.')
+    return dict(_leaves(structure, "", ""))
+
+
+def _leaves(structure: dict[str, Any], name: str, pointer: str) -> Iterator[tuple[str, str]]:
+    for key, value in structure.items():
+        path = f"{pointer}/{key.replace('~', '~0').replace('/', '~1')}"
+        if isinstance(value, dict):
+            yield from _leaves(value, f"{name}{key}.", path)
+        else:
+            yield name + key, path

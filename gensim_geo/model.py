@@ -1,0 +1,180 @@
+"""GeoWord2Vec."""
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from typing import Any
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from .corpus.columns import Label
+from .corpus.contents import bounds_of
+from .corpus.tokenizers import normalise
+from .errors import InputError, UnknownKeyError, listing
+from .likelihood import log_probabilities
+from .storage import PathLike
+from .trainable import TrainableModel
+from .vectors import Vectors
+
+Facets = Mapping[str, Label] | None
+WELL_ATTESTED = 10  # uses in a region, below which a word's vector there says little of that region
+
+
+class GeoWord2Vec(TrainableModel):
+    """Word2Vec in which a word's vector is its main vector plus a differential for each active label.
+
+    It takes every option of gensim's Word2Vec. The defaults are those of Kulkarni, Perozzi and
+    Skiena: skip-gram, hierarchical softmax, 200 dimensions and a window of 10.
+
+    :param sentences: a :class:`Corpus`, or anything that one can be made from.
+    :param regions: the regions to model, in order. By default, those in the text.
+    :param facets: further columns whose labels get differentials, such as ``["decade", "genre"]``.
+    :param l2: adds ``l2`` times the sum of all squared weights to an epoch's loss.
+    :param max_author_tokens: each epoch samples about this many tokens at most from one author.
+    :param negative: given alone, switches to negative sampling.
+    :param workers: threads; -1 for all cores. Only ``workers=1`` is exactly repeatable.
+
+    >>> sentences = [(["we", "won", "the", "test"], "IN"), (["we", "failed", "the", "test"], "US")]
+    >>> model = GeoWord2Vec(sentences, regions=["US", "IN"], min_count=1, vector_size=20)
+    >>> model.region_vector("test", "IN").shape
+    (20,)
+    """
+
+    def __init__(
+        self,
+        sentences: Iterable[Any] | None = None,
+        corpus_file: PathLike | None = None,
+        vector_size: int = 200,
+        *,
+        regions: Sequence[Label] | None = None,
+        facets: Sequence[str] = (),
+        l2: float = 0.0,
+        max_author_tokens: int | None = None,
+        window: int = 10,
+        sg: int = 1,
+        hs: int | None = None,
+        negative: int | None = None,
+        epochs: int = 5,
+        workers: int = -1,
+        seed: int = 1,
+        trim_rule: Any = None,
+        callbacks: Sequence[Any] = (),
+        **options: Any,
+    ) -> None:
+        self.l2, self.max_author_tokens = l2, max_author_tokens
+        hs = int(not negative) if hs is None else hs
+        negative = (0 if hs else 5) if negative is None else negative
+        options |= {"vector_size": vector_size, "window": window, "sg": sg, "hs": hs, "negative": negative}
+        options |= {"epochs": epochs, "workers": workers, "seed": seed}
+        if sentences is None and corpus_file is None:
+            self._start(regions, facets, options | {"trim_rule": trim_rule, "callbacks": callbacks})
+            return
+        self._start(regions, facets, options)
+        corpus = self._encode(sentences, corpus_file)
+        self.build_vocab(corpus, trim_rule=trim_rule)
+        self.train(corpus, total_examples=len(corpus), epochs=epochs, callbacks=callbacks)
+
+    @property
+    def regions(self) -> list[Label]:
+        return self.differentials.of_facet("region") or list(self._listed_regions or [])
+
+    def _active(self, region: Label | None, facets: Facets) -> tuple[int, ...]:
+        labels = ({} if region is None else {"region": region}) | dict(facets or {})
+        return tuple(self.differentials.find(facet, label) for facet, label in labels.items())
+
+    def _row(self, word: str) -> int:
+        if word not in self.wv.key_to_index:
+            close = get_close_matches(normalise(str(word)), self.wv.index_to_key[:30_000], 3, 0.75)
+            hint = f"Did you mean: {listing(close)}?" if close else "Check its spelling, or lower min_count."
+            raise UnknownKeyError(f"unknown word {word!r}: the model has only words used {self.min_count} times or more. {hint}")
+        return self.wv.key_to_index[word]
+
+    def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:
+        """The word's main vector, plus its differentials for the region and for any further labels."""
+        active, row = self._active(region, facets), self._row(word)
+        vector = self.wv.vectors[row].copy()
+        for number in active:
+            rows = self.differentials.rows(number)
+            at = rows.start + np.searchsorted(self.differentials.words[rows], row)
+            if at < rows.stop and self.differentials.words[at] == row:
+                vector += self.differentials.vectors[at, : self.vector_size]
+        return vector
+
+    def region_wv(self, region: Label | None, facets: Facets = None, *, min_count: int = 0) -> Vectors:
+        """KeyedVectors for a region and any further labels, such as ``{"decade": 1890}``.
+
+        A word that the region never uses has its main vector. ``min_count`` keeps only the words
+        used that often under each label. Further training updates the object.
+        """
+        return self._views.get((self._active(region, facets), min_count), self.vector_size, self._fill_view)
+
+    def _fill_view(self, key: tuple[tuple[int, ...], int], view: Vectors) -> None:
+        active, min_count = key
+        vectors, counts = np.array(self.wv.vectors), self._counts(active)
+        for number in active:
+            rows = self.differentials.rows(number)
+            vectors[self.differentials.words[rows]] += self.differentials.vectors[rows, : self.vector_size]
+        kept = np.flatnonzero(counts >= min_count)
+        view.fill([self.wv.index_to_key[row] for row in kept.tolist()], vectors[kept] if min_count else vectors, counts[kept])
+
+    def _counts(self, active: tuple[int, ...]) -> np.ndarray:
+        counts = [self.differentials.word_counts(number, len(self.wv)) for number in active]
+        return np.min(counts, axis=0) if counts else self.wv.expandos["count"].copy()
+
+    def region_counts(self, region: Label) -> np.ndarray:
+        """How often the region uses each word of ``wv``."""
+        return self._counts(self._active(region, None))
+
+    def counterparts(
+        self, word: str, source: Label, target: Label, *, topn: int = 10, min_count: int = WELL_ATTESTED
+    ) -> list[tuple[str, float]]:
+        """The words of ``target`` that are most like ``word`` as ``source`` uses it, with their similarity."""
+        vector = self.region_vector(word, source)
+        if not self.region_counts(source)[self._row(word)]:
+            raise InputError(f"region {source!r} never uses {word!r}, so it has no sense of its own there.")
+        candidates = self.region_wv(target, min_count=min_count)
+        if not len(candidates):
+            raise InputError(f"region {target!r} uses no word {min_count} times. Lower min_count.")
+        return candidates.similar_by_vector(vector, topn=topn)
+
+    def predict_output_word(
+        self, context_words_list: Sequence[str], topn: int = 10, *, region: Label | None = None, facets: Facets = None
+    ) -> Any:
+        """As in gensim, with the context read in a region."""
+        regional = Word2Vec.__new__(Word2Vec)
+        vars(regional).update(vars(self), wv=self.region_wv(region, facets))
+        return regional.predict_output_word(context_words_list, topn)
+
+    def score(
+        self,
+        sentences: Iterable[Any],
+        total_sentences: int | None = None,
+        *_: Any,
+        region: Label | None = None,
+        facets: Facets = None,
+        **__: Any,
+    ) -> np.ndarray:
+        """The log probability of each sentence in ``region``, or by default in its own. Needs ``hs=1``."""
+        if self._tree is None:
+            raise RuntimeError("only a model with hierarchical softmax (hs=1) and a vocabulary can score sentences.")
+        corpus = self._encode(sentences, None)
+        words, own = self._word_rows(corpus)[corpus.contents.tokens], corpus.column("region")
+        known = words >= 0
+        words, lengths = words[known], np.diff(bounds_of(known)[corpus.contents.offsets])
+        codes = own.codes if region is None else np.full(len(corpus), -1)
+        shape, scores = (int(self.window), bool(self.sg), bool(self.cbow_mean)), np.zeros(len(corpus))
+        for code in np.unique(codes):
+            rows, vectors = codes == code, self.region_wv(own.labels[code] if code >= 0 else region, facets).vectors
+            picked = words[np.repeat(rows, lengths)]
+            scores[rows] = log_probabilities(picked, bounds_of(lengths[rows]), (vectors, self.syn1), self._tree, shape)
+        return scores[:total_sentences]
+
+    def untrained_copy(self, *, seed: int, workers: int) -> "GeoWord2Vec":
+        """A model with this one's options and vocabulary, fresh weights and no regions."""
+        blank = type(self).__new__(type(self))
+        skipped = ("wv", "differentials", "_views", "_tree", "syn1", "syn1neg", "lifecycle_events", "raw_vocab")
+        vars(blank).update({name: copy.copy(value) for name, value in vars(self).items() if name not in skipped})
+        blank.seed, blank.workers, blank._listed_regions, blank.raw_vocab = seed, workers, None, None
+        blank.reset_from(self)
+        return blank

@@ -1,0 +1,52 @@
+"""Random numbers for kernels. A stream is one integer, which the caller passes along."""
+
+import numpy as np
+
+from .runtime import inner_kernel, kernel
+
+_STRIDE = np.uint64(0x9E3779B97F4A7C15)
+_LOW = np.uint64(0xFFFFFFFF)
+
+
+@inner_kernel
+def scramble(value: np.uint64) -> np.uint64:
+    """SplitMix64's output function: a bijection under which near inputs look unrelated."""
+    value = (value ^ (value >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    value = (value ^ (value >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return value ^ (value >> np.uint64(31))
+
+
+@inner_kernel
+def draw(state: np.uint64) -> tuple[np.uint64, int, int]:
+    """The next state, and two uniform 32-bit numbers."""
+    state += _STRIDE
+    bits = scramble(state)
+    return state, np.int64(bits >> np.uint64(32)), np.int64(bits & _LOW)  # type: ignore[return-value]
+
+
+@kernel
+def alias_table(weights: np.ndarray) -> np.ndarray:
+    """Walker's table: pick a row i at random, and take i if 32 random bits are below row[0], else row[1]."""
+    size = len(weights)
+    mass = weights * (size / weights.sum())
+    table = np.empty((size, 2), np.uint32)
+    pending = np.empty(size, np.int64)  # light rows stack up from the front, heavy ones from the back
+    light, heavy = 0, size
+    for row in range(size):
+        table[row, 0], table[row, 1] = 0xFFFFFFFF, row
+        if mass[row] < 1:
+            pending[light] = row
+            light += 1
+        else:
+            heavy -= 1
+            pending[heavy] = row
+    while light and heavy < size:
+        light -= 1
+        small, large = pending[light], pending[heavy]
+        table[small, 0], table[small, 1] = int(mass[small] * 0xFFFFFFFF), large
+        mass[large] -= 1 - mass[small]
+        if mass[large] < 1:
+            heavy += 1
+            pending[light] = large
+            light += 1
+    return table

@@ -1,0 +1,152 @@
+"""Explicit SIMD for Numba: one register of float32, and the instructions that we emit on it.
+
+Memory is named by byte address, so that one instruction serves rows of different arrays.
+"""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.core.codegen import get_host_cpu_features
+from numba.extending import intrinsic
+
+_FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
+LINE = 64  # bytes in a cache line
+SATURATION = 12.0  # past this score the sigmoid is exactly 0 or 1
+
+FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
+REGISTER = ir.VectorType(FLOAT, LANES)
+
+
+class Emitter:
+    """Writes register instructions into the function that Numba is compiling."""
+
+    def __init__(self, builder: ir.IRBuilder) -> None:
+        self.builder = builder
+
+    def call(self, name: str, result: ir.Type, *args: ir.Value) -> ir.Value:
+        kind = ir.FunctionType(result, [arg.type for arg in args])
+        return self.builder.call(cgutils.get_or_insert_function(self.builder.module, kind, name), args)
+
+    def pointer(self, address: ir.Value, kind: ir.Type, offset: ir.Value | int = 0) -> ir.Value:
+        start = self.builder.inttoptr(address, ir.IntType(8).as_pointer())
+        moved = self.builder.gep(start, [INT64(offset) if isinstance(offset, int) else offset])
+        return self.builder.bitcast(moved, kind.as_pointer())
+
+    def read(self, address: ir.Value, offset: ir.Value | int = 0, kind: ir.Type = REGISTER) -> ir.Value:
+        return self.builder.load(self.pointer(address, kind, offset), align=4)
+
+    def write(self, value: ir.Value, address: ir.Value, offset: ir.Value | int = 0) -> None:
+        self.builder.store(value, self.pointer(address, value.type, offset), align=4)
+
+    def constant(self, number: float) -> ir.Value:
+        return ir.Constant(REGISTER, [number] * LANES)
+
+    def shuffle(self, first: ir.Value, second: ir.Value, lanes: Sequence[int]) -> ir.Value:
+        return self.builder.shuffle_vector(first, second, ir.Constant(ir.VectorType(INT32, len(lanes)), list(lanes)))
+
+    def broadcast(self, scalar: ir.Value) -> ir.Value:
+        one = self.builder.insert_element(ir.Constant(ir.VectorType(scalar.type, LANES), None), scalar, INT32(0))
+        return self.shuffle(one, one, [0] * LANES)
+
+    def fma(self, a: ir.Value, b: ir.Value, addend: ir.Value | None) -> ir.Value:
+        if addend is None:
+            return self.builder.fmul(a, b)
+        return self.call(f"llvm.fmuladd.v{LANES}f32", REGISTER, a, b, addend)
+
+    def lane_sums(self, registers: Sequence[ir.Value | None]) -> ir.Value:
+        """Lane i of the result is the sum of register i. Missing registers leave their lane undefined."""
+        level = [*registers, *[None] * (LANES - len(registers))]
+        run = 1
+        while len(level) > 1:
+            level = [self._fold(first, second, run) for first, second in zip(level[::2], level[1::2], strict=True)]
+            run *= 2
+        return level[0]
+
+    def _fold(self, first: ir.Value | None, second: ir.Value | None, run: int) -> ir.Value | None:
+        if first is None and second is None:
+            return None
+        first, second = first or second, second or first
+        stay = [lane + (LANES if lane & run else 0) for lane in range(LANES)]
+        cross = [lane ^ run for lane in stay]
+        return self.builder.fadd(self.shuffle(first, second, stay), self.shuffle(first, second, cross))
+
+    def sigmoid(self, score: ir.Value) -> ir.Value:
+        """1 / (1 + exp(-score)), where exp(t) is a cubic in t / 32, squared five times."""
+        builder = self.builder
+        small = builder.fmul(score, self.constant(-1 / 32))
+        power = self.constant(1 / 6)
+        for coefficient in (0.5, 1.0, 1.0):
+            power = self.fma(power, small, self.constant(coefficient))
+        for _ in range(5):
+            power = builder.fmul(power, power)
+        value = builder.fdiv(self.constant(1.0), builder.fadd(power, self.constant(1.0)))
+        # A gradient that never quite reaches zero would inflate the vectors of a repeated word for ever.
+        value = builder.select(builder.fcmp_ordered(">", score, self.constant(SATURATION)), self.constant(1.0), value)
+        return builder.select(builder.fcmp_ordered("<", score, self.constant(-SATURATION)), self.constant(0.0), value)
+
+    @contextmanager
+    def sweep(self, floats: ir.Value, step: int = 4 * LANES) -> Iterator[ir.Value]:
+        """Loop over the byte offsets of a row."""
+        stop = self.builder.mul(floats, INT64(4))
+        with cgutils.for_range_slice(self.builder, INT64(0), stop, INT64(step)) as (offset, _):
+            yield offset
+
+
+@intrinsic
+def address(_: Any, array: Any, index: Any) -> Any:
+    """Where ``array[index]`` starts. Checked like any index under NUMBA_BOUNDSCHECK."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> ir.Value:
+        view = context.make_array(array)(context, builder, args[0])
+        if context.enable_boundscheck:
+            cgutils.do_boundscheck(context, builder, args[1], builder.extract_value(view.shape, 0), 0)
+        return builder.add(builder.ptrtoint(view.data, INT64), builder.mul(args[1], builder.extract_value(view.strides, 0)))
+
+    return types.int64(array, types.int64), emit
+
+
+@intrinsic
+def add_scaled(_: Any, target: Any, base: Any, extra: Any, scale: Any, floats: Any) -> Any:
+    """target = base + scale * extra, on rows of any length."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        target, base, extra, scale, floats = args
+        simd = Emitter(builder)
+        scale, whole = simd.broadcast(scale), builder.and_(floats, INT64(-LANES))
+        with simd.sweep(whole) as offset:
+            simd.write(simd.fma(simd.read(extra, offset), scale, simd.read(base, offset)), target, offset)
+        with builder.if_then(builder.icmp_signed("<", whole, floats)):
+            lanes = ir.Constant(ir.VectorType(INT32, LANES), list(range(LANES)))
+            mask = builder.icmp_signed("<", lanes, simd.broadcast(builder.trunc(builder.sub(floats, whole), INT32)))
+            target, base, extra = (simd.pointer(row, REGISTER, builder.mul(whole, INT64(4))) for row in args[:3])
+            base, extra = (
+                simd.call(f"llvm.masked.load.v{LANES}f32.p0", REGISTER, tail, INT32(4), mask, simd.constant(0.0))
+                for tail in (base, extra)
+            )
+            total = simd.fma(extra, scale, base)
+            simd.call(f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), total, target, INT32(4), mask)
+
+    return types.void(types.int64, types.int64, types.int64, types.float32, types.int64), emit
+
+
+@intrinsic
+def prefetch(_: Any, row: Any, floats: Any) -> Any:
+    """Start to fetch a row that will soon be written."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        simd = Emitter(builder)
+        with simd.sweep(args[1], LINE) as offset:
+            line = simd.pointer(args[0], ir.IntType(8), offset)
+            simd.call("llvm.prefetch.p0", ir.VoidType(), line, INT32(1), INT32(3), INT32(1))
+
+    return types.void(types.int64, types.int64), emit
+
+
+@intrinsic
+def count_bits(_: Any, bits: Any) -> Any:
+    return types.int64(types.int64), lambda context, builder, signature, args: builder.ctpop(args[0])
