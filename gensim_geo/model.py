@@ -2,7 +2,6 @@
 
 import copy
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import get_close_matches
 from typing import Any
 
 import numpy as np
@@ -10,8 +9,7 @@ from gensim.models import Word2Vec
 
 from .corpus.columns import Label
 from .corpus.contents import bounds_of
-from .corpus.tokenizers import normalise
-from .errors import InputError, UnknownKeyError, listing
+from .errors import InputError, unknown_word
 from .likelihood import log_probabilities
 from .storage import PathLike
 from .trainable import TrainableModel
@@ -85,9 +83,8 @@ class GeoWord2Vec(TrainableModel):
 
     def _row(self, word: str) -> int:
         if word not in self.wv.key_to_index:
-            close = get_close_matches(normalise(str(word)), self.wv.index_to_key[:30_000], 3, 0.75)
-            hint = f"Did you mean: {listing(close)}?" if close else "Check its spelling, or lower min_count."
-            raise UnknownKeyError(f"unknown word {word!r}: the model has only words used {self.min_count} times or more. {hint}")
+            why = f"the model has only the words that occur {self.min_count} times or more (min_count)"
+            raise unknown_word(word, self.wv.index_to_key, why)
         return self.wv.key_to_index[word]
 
     def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:

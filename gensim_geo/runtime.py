@@ -1,14 +1,18 @@
 """How long jobs run: compiled without the GIL, on our own threads, with optional progress bars."""
 
+import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from logging import Logger
+from threading import RLock
 from typing import Any, TypeVar
 
 import numba
 from joblib import cpu_count
+from threadpoolctl import threadpool_limits
 from tqdm.auto import tqdm
 
 from .errors import InputError, check_whole
@@ -17,6 +21,9 @@ Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
 MAX_WORKERS = 1024
+_REORDERED = {"reassoc", "contract"}
+_blas_lock = RLock()
+_step_name = ContextVar[str | None]("step_name", default="")
 _bars_shown = ContextVar("bars_shown", default=False)
 
 
@@ -36,12 +43,12 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
 def inner_kernel(function: Callable[..., Any]) -> Any:
     """A part of another kernel's loop. It allocates nothing, so it can go without reference counts."""
     options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return numba.njit(error_model="numpy", **options)(function)
+    return numba.njit(error_model="numpy", fastmath=_REORDERED, **options)(function)
 
 
 def summing_kernel(function: Callable[..., Any]) -> Any:
     """A kernel whose sums may be reordered, so that they vectorise."""
-    return kernel(function, fastmath={"reassoc", "contract"})
+    return kernel(function, fastmath=_REORDERED)
 
 
 def worker_count(workers: int) -> int:
@@ -79,6 +86,31 @@ def show_progress(shown: bool = True) -> Iterator[None]:
         _bars_shown.reset(token)
 
 
+@contextmanager
+def step_name(name: str | None) -> Iterator[None]:
+    """Rename the progress bars inside this block, or with None hide them."""
+    token = _step_name.set(name)
+    try:
+        yield
+    finally:
+        _step_name.reset(token)
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For products that we spread over threads ourselves. Callers take turns, because the limit is global."""
+    with _blas_lock, threadpool_limits(1, "blas"):
+        yield
+
+
 def progress_bar(description: str, total: float | None, unit: str) -> Any:
     scaled = total is None or total >= 1000
-    return tqdm(desc=description, total=total, unit=f" {unit}", unit_scale=scaled, disable=not _bars_shown.get())
+    name, hidden = _step_name.get() or description, _step_name.get() is None or not _bars_shown.get()
+    return tqdm(desc=name, total=total, unit=f" {unit}", unit_scale=scaled, disable=hidden)
+
+
+def announce(logger: Logger, message: str) -> None:
+    """Log a message, and show it beside the progress bars if they are shown."""
+    logger.info(message)
+    if _bars_shown.get():
+        tqdm.write(message, file=sys.stderr)

@@ -100,9 +100,13 @@ def rank_words(contents: Contents) -> Contents:
 
 def gather(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """``values[bounds[row]:bounds[row + 1]]`` for each row, end to end."""
+    return gather_runs(values, bounds[rows], bounds[rows + 1])
+
+
+def gather_runs(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
     item = values.itemsize * int(np.prod(values.shape[1:]))
-    gathered = scratch_array(int((bounds[rows + 1] - bounds[rows]).sum()) * item, np.uint8)
-    _copy_runs(values.reshape(-1).view(np.uint8), bounds[rows] * item, bounds[rows + 1] * item, gathered)
+    gathered = scratch_array(int((stops - starts).sum()) * item, np.uint8)
+    _copy_runs(values.reshape(-1).view(np.uint8), starts * item, stops * item, gathered)
     return gathered.view(values.dtype).reshape(-1, *values.shape[1:])
 
 

@@ -10,13 +10,13 @@ import pandas as pd
 
 from .. import storage
 from ..display import Displayed
-from ..errors import EmptyCorpusError, InputError, UnknownKeyError, listing
+from ..errors import EmptyCorpusError, InputError, UnknownKeyError, listing, unknown_word
 from . import contents as arrays
 from .columns import MISSING, Column, Label, find_label, label_key
 from .contents import Contents, Written
 from .encoder import RESERVED, encode_sentences
 from .sentence import RegionSentence
-from .tokenizers import from_callable
+from .tokenizers import from_callable, normalise
 
 PERIODS = {"year": 1, "decade": 10, "century": 100}
 NO_AUTHOR = frozenset(
@@ -93,6 +93,15 @@ class Corpus(Displayed):
     def counts_in(self, rows: np.ndarray) -> np.ndarray:
         """Uses of each word in the rows that a mask picks."""
         return arrays.count_words(self.contents, self.contents.count, np.flatnonzero(rows))
+
+    def look_up(self, word: str) -> int:
+        """The position of the word as given, or else as the default tokeniser writes it; -1 if neither occurs."""
+        return self.word_index.get(word, self.word_index.get(normalise(str(word).strip()), -1))
+
+    def word_id(self, word: str) -> int:
+        if (index := self.look_up(word)) < 0:
+            raise unknown_word(word, self.words, "it is not in the corpus")
+        return index
 
     def region_code(self, region: Label) -> int:
         return find_label(self.regions, region, "region", "corpus")

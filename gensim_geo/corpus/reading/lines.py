@@ -6,10 +6,10 @@ from itertools import chain, groupby
 
 from ...errors import InputError
 from ..encoder import MAX_TEXT_BYTES
+from ..tokenizers import TAG_PARTS
 from .table import Request, Table, decoded, table_of_rows
 
 CONLLU_SEPARATOR = "\x1e"  # between a word and its tag
-TAG_PARTS = "\x1f"  # between the fine, coarse and morphological tags and the lemma
 _NGRAM_TAG = re.compile(r"_(NOUN|VERB|ADJ|ADV|PRON|DET|ADP|NUM|CONJ|PRT|X|\.|START|END|ROOT)(_?)(?= |$)")
 
 Row = tuple[str | None, ...]

@@ -1,0 +1,28 @@
+"""Scoring a result against what was planted."""
+
+import numpy as np
+import pandas as pd
+
+from .planting import CHANGED_KINDS
+
+
+def average_precision(scores: pd.Series, relevant: pd.Series) -> float:
+    hits = relevant.to_numpy()[np.argsort(-scores.to_numpy(), kind="stable")]
+    return float((np.cumsum(hits) / np.arange(1, len(hits) + 1))[hits].mean()) if hits.any() else np.nan
+
+
+def grade(table: pd.DataFrame, truth: pd.DataFrame, ranking: str = "z") -> pd.Series:
+    """Error rates and power among the words tested. Rates are shares, from 0 to 1."""
+    rows = table.join(truth[["kind", "share"]])
+    changed, unchanged = rows["kind"].isin(CHANGED_KINDS), rows["kind"] == "unchanged"
+    figures = {"tested": len(rows), "listed": rows["significant"].sum()}
+    figures["false in list"] = (rows["significant"] & ~changed).sum() / max(figures["listed"], 1)
+    figures |= {f"unchanged at p <= {level}": (rows["p"][unchanged] <= level).mean() for level in (0.05, 0.01)}
+    for kind, words in rows.groupby("kind"):
+        if kind in ("decoy", "respelled"):
+            figures[f"{kind} at p <= 0.05"] = (words["p"] <= 0.05).mean()
+        if kind in CHANGED_KINDS:
+            rivals = rows[~changed | (rows["kind"] == kind)]
+            figures[f"AP, {kind}"] = average_precision(rivals[ranking], rivals["kind"] == kind)
+            figures |= {f"found, {share:.0%} {kind}": found for share, found in words.groupby("share")["significant"].mean().items()}
+    return pd.Series(figures, dtype=float)

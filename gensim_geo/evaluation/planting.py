@@ -1,0 +1,103 @@
+"""Known changes planted in a real corpus, to see what a test finds and what it makes up."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.columns import MISSING, Column
+from ..corpus.contents import rank_words
+from ..corpus.corpus import Corpus
+from ..errors import InputError, check_share
+from ..significance.candidates import count_uses
+from ..significance.design import make_design
+from ..significance.units import assign_units, default_unit
+from ..storage import scratch_array
+
+SWAPPED_SHARES = (0.1, 0.2, 0.4, 0.8)
+CHANGED_KINDS = ("swapped", "gained")
+_CHUNK = 1 << 22
+
+
+@dataclass
+class Planted:
+    corpus: Corpus
+    truth: pd.DataFrame  # by word: its kind, and the share of its uses in region B that was changed
+
+
+def fake_regions(corpus: Corpus, *, share: float = 0.5, unit: str | None = None, seed: int = 1) -> Corpus:
+    """Deal the units at random into regions A and B, with ``share`` of them in B. No word then differs by region."""
+    check_share("share", share)
+    nowhere = np.zeros(len(corpus), np.int32)
+    units = assign_units(corpus, unit or default_unit(corpus, nowhere), nowhere, nowhere, [])
+    names, codes = np.unique(units[units >= 0], return_inverse=True)
+    in_b = np.random.default_rng([seed, 2]).permutation(len(names)) < share * len(names)
+    regions = np.full(len(corpus), MISSING, np.int32)
+    regions[units >= 0] = in_b[codes]
+    return corpus.with_regions(Column(regions, ["A", "B"]))
+
+
+def plant(
+    corpus: Corpus,
+    *,
+    region: str = "B",
+    swapped: int = 200,
+    shares: Sequence[float] = SWAPPED_SHARES,
+    decoys: int = 150,
+    respelled: int = 0,
+    gained: int = 0,
+    unit: str | None = None,
+    seed: int = 1,
+) -> Planted:
+    """Change some words in one region. Each number says how many.
+
+    :param swapped: pairs of words trade each of ``shares`` of their uses: a change of use.
+    :param gained: a word takes over half of a rarer word's uses: a new sense.
+    :param decoys: 75% of a word's uses are respelled: only its frequency changes.
+    :param respelled: the same for 90% of a frequent word's uses, as colour and color.
+    """
+    random, counts = np.random.default_rng([seed, 3]), corpus.word_counts
+    design = make_design(corpus, region, unit=unit, seed=seed)
+    common = count_uses(design, {word: corpus.words[word] for word in np.flatnonzero(counts >= 100).tolist()}, {})
+    free = np.zeros(len(counts), bool)
+    free[common.ids] = common.units.sum(1) >= min(20, len(design.unit_side) / 2)
+    # The ranges of counts suit about 7 million tokens; a larger corpus has its middling words higher up.
+    scale = max(1.0, corpus.n_tokens / 2e7)
+
+    def choose(number: int, least: int, most: int) -> np.ndarray:
+        pool = np.flatnonzero(free & (counts >= least) & (counts <= most * scale))
+        if len(pool) < number:
+            raise InputError(
+                f"the corpus has {len(pool):,} widely used words with {least:,} to {most * scale:,.0f} uses to spare, "
+                f"and {number:,} are needed. Plant fewer changes, or give more text."
+            )
+        chosen = np.sort(random.choice(pool, number, replace=False))
+        free[chosen] = False
+        return chosen
+
+    words, truth = list(corpus.words), {}
+    becomes, chance = np.arange(len(words), dtype=np.int32), np.zeros(len(words), np.float32)
+    for index, pair in enumerate(choose(swapped // 2 * 2, 100, 3000).reshape(-1, 2)):
+        becomes[pair], chance[pair] = pair[::-1], shares[index % len(shares)]
+        truth |= {words[word]: ("swapped", shares[index % len(shares)]) for word in pair}
+    for kind, share, chosen in (("decoy", 0.75, choose(decoys, 100, 3000)), ("respelled", 0.9, choose(respelled, 500, 8000))):
+        for word in chosen:
+            becomes[word], chance[word] = len(words), share
+            words.append(f"{words[word]} (variant)")
+            truth |= {words[word]: (kind, share), words[-1]: ("variant", share)}
+    for word, donor in choose(2 * gained, 100, 1000).reshape(-1, 2):
+        becomes[donor], chance[donor] = word, 0.5
+        truth |= {words[word]: ("gained", 0.5), words[donor]: ("donor", 0.5)}
+
+    old, inside = corpus.contents, corpus.rows_in([region])
+    tokens = scratch_array(len(old.tokens), np.int32)
+    for start in range(0, len(tokens), _CHUNK):
+        part = tokens[start : start + _CHUNK]
+        part[:] = old.tokens[start : start + _CHUNK]
+        at = np.flatnonzero(random.random(len(part), np.float32) < chance[part])
+        at = at[inside[np.searchsorted(old.offsets, start + at, "right") - 1]]
+        part[at] = becomes[part[at]]
+    planted = Corpus(rank_words(replace(old, words=words, tokens=tokens, written=None, tags={})))
+    kinds = [truth.get(word, ("unchanged", 0.0)) for word in planted.words]
+    return Planted(planted, pd.DataFrame(kinds, pd.Index(planted.words, name="word"), ["kind", "share"]))

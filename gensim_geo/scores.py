@@ -1,0 +1,165 @@
+"""The first paper's three scores, with no test of significance.
+
+Each takes two regions, or one to compare with all the others together.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import rel_entr
+
+from .corpus.columns import Label
+from .corpus.corpus import Corpus, as_corpus, as_list
+from .corpus.sides import choose_sides, side_of_rows
+from .corpus.tag_sample import USES, tagged_uses
+from .corpus.tagging import Tagger
+from .errors import InputError, listing
+from .model import GeoWord2Vec
+from .runtime import worker_count
+
+
+def _two_sides(regions: Sequence[Label], a: Label | None, b: Label | None, owner: str) -> list[list[Label]]:
+    _, members = choose_sides(regions, a, b, owner)
+    if len(members) > 2:
+        raise InputError(f"name one or two regions. This {owner} has: {listing(regions, 60)}.")
+    return members
+
+
+def _ranked(scores: Any, words: Any) -> pd.Series:
+    return pd.Series(scores, pd.Index(words, name="word"), float, "score").sort_values(ascending=False, kind="stable")
+
+
+def cosine_scores(model: GeoWord2Vec, a: Label | None = None, b: Label | None = None, *, min_count: int = 1) -> pd.Series:
+    """Cosine distance between each word's vectors in two regions, largest first.
+
+    A word needs ``min_count`` uses on each side. The vector of "the rest" is the mean of the other
+    regions' vectors, weighted by how often each uses the word.
+    """
+    sides = _two_sides(model.regions, a, b, "model")
+    counts = [sum(model.region_counts(region) for region in regions) for regions in sides]
+    rows = np.flatnonzero(np.minimum(*counts) >= max(min_count, 1))
+    return _ranked(cosine_against_rest(model, sides, rows)[:, 0], [model.wv.index_to_key[row] for row in rows])
+
+
+def cosine_against_rest(model: GeoWord2Vec, sides: list[list[Label]], rows: np.ndarray) -> np.ndarray:
+    """Word by side: the cosine distance from the other sides' vector. NaN where either lacks the word."""
+    table, main = model.differentials, model.wv.vectors[rows].astype(float)
+    place = np.full(len(model.wv) + 1, -1)  # a row of -1 is a word that the model lacks
+    place[rows] = np.arange(len(rows))
+
+    def totals(regions: list[Label]) -> tuple[np.ndarray, np.ndarray]:
+        vectors, counts = np.zeros_like(main), np.zeros((len(rows), 1))
+        for region in regions:
+            own = table.rows(table.find("region", region))
+            at = own.start + np.flatnonzero(place[table.words[own]] >= 0)
+            vectors[place[table.words[at]]] += table.counts[at, None] * table.vectors[at, : model.vector_size]
+            counts[place[table.words[at]], 0] += table.counts[at]
+        return vectors, counts
+
+    all_vectors, all_counts = totals([region for regions in sides for region in regions])
+    distances = np.full((len(rows), len(sides)), np.nan)
+    for side, regions in enumerate(sides):
+        vectors, counts = totals(regions)
+        both = np.flatnonzero((counts > 0) & (counts < all_counts))
+        inside = main[both] + vectors[both] / counts[both]
+        outside = main[both] + (all_vectors[both] - vectors[both]) / (all_counts[both] - counts[both])
+        lengths = np.linalg.norm(inside, axis=1) * np.linalg.norm(outside, axis=1)
+        distances[both, side] = np.maximum(1 - np.einsum("ij,ij->i", inside, outside) / np.maximum(lengths, 1e-300), 0)
+    return distances
+
+
+def frequency_scores(corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, min_count: int = 1) -> pd.Series:
+    """log2 of the ratio of each word's probabilities, largest first: positive where ``a`` uses it more.
+
+    Where one side never uses the word, the ratio is one plus twice the count expected there.
+    """
+    corpus = as_corpus(corpus)
+    first, second = (corpus.counts_in(corpus.rows_in(regions)) for regions in _two_sides(corpus.regions, a, b, "corpus"))
+    if not first.any() or not second.any():
+        raise InputError("one of these regions has no words.")
+    kept = np.flatnonzero(first + second >= max(min_count, 1))
+    return _ranked(log_ratios(first[kept], first.sum(), second[kept], second.sum()), [corpus.words[word] for word in kept])
+
+
+def log_ratios(first: np.ndarray, first_total: Any, second: np.ndarray, second_total: Any) -> np.ndarray:
+    """Adding half a use to a zero would give a small region the higher rate of a word that it never uses."""
+    p, q = first / np.maximum(first_total, 1), second / np.maximum(second_total, 1)
+    return np.log2(np.where(p > 0, p, q / (1 + 2 * q * first_total)) / np.where(q > 0, q, p / (1 + 2 * p * second_total)))
+
+
+def jensen_shannon(first: pd.Series, second: pd.Series) -> pd.Series:
+    """The divergence in bits between two sets of counts, for each value of the first index level."""
+    p, q = (counts / counts.groupby(level=0).transform("sum") for counts in (first, second))
+    bits = (rel_entr(p, (p + q) / 2) + rel_entr(q, (p + q) / 2)) / (2 * np.log(2))
+    return bits.groupby(level=0).sum(min_count=1).clip(0, 1)
+
+
+def pos_distributions(
+    corpus: Iterable[Any],
+    regions: Sequence[Label] | None = None,
+    *,
+    nlp: Any = None,
+    tags: str = "fine",
+    words: Sequence[str] | None = None,
+    min_count: int = 1,
+    uses_per_word: int | None = USES,
+    normalize: bool = True,
+    seed: int = 1,
+    workers: int = -1,
+) -> pd.DataFrame:
+    """The share of each tag (the columns) for each word and region. The tags stay with the corpus.
+
+    :param nlp: a spaCy pipeline: its name, its path or the object. By default the corpus's own tags
+        if it came with any, else en_core_web_sm.
+    :param tags: ``"fine"`` (Penn's, for English), ``"coarse"`` or ``"morph"``.
+    :param uses_per_word: tag about this many uses of each word; None tags them all.
+    :param normalize: False gives counts.
+    """
+    corpus = as_corpus(corpus)
+    names = corpus.regions if regions is None else [corpus.regions[corpus.region_code(name)] for name in as_list(regions)]
+    sampling = {"uses_per_word": uses_per_word, "seed": seed, "workers": workers}
+    counts = _tag_counts(corpus, [[name] for name in names], Tagger(corpus, nlp, tags), words, min_count, **sampling)
+    table = counts.unstack("tag", fill_value=0).rename(index=dict(enumerate(names)), level="region")
+    return table.div(table.sum(axis=1), axis=0) if normalize else table
+
+
+def pos_scores(
+    corpus: Iterable[Any],
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    nlp: Any = None,
+    tags: str = "fine",
+    words: Sequence[str] | None = None,
+    min_count: int = 1,
+    **sampling: Any,
+) -> pd.Series:
+    """The Jensen-Shannon divergence, in bits, between each word's tags in two regions, largest first.
+
+    Words that only one side uses are left out. Options are as for :func:`pos_distributions`.
+    """
+    corpus = as_corpus(corpus)
+    sides = _two_sides(corpus.regions, a, b, "corpus")
+    counts = _tag_counts(corpus, sides, Tagger(corpus, nlp, tags), words, min_count, **sampling)
+    table = counts.unstack("region", fill_value=0).reindex(columns=[0, 1], fill_value=0)
+    scores = jensen_shannon(table[0], table[1]).dropna()
+    return _ranked(scores.to_numpy(), scores.index)
+
+
+def _tag_counts(
+    corpus: Corpus,
+    sides: list[list[Label]],
+    tagger: Tagger,
+    words: Sequence[str] | None,
+    min_count: int,
+    uses_per_word: int | None = USES,
+    seed: int = 1,
+    workers: int = -1,
+) -> pd.Series:
+    ids = np.arange(len(corpus.words)) if words is None else np.unique([corpus.word_id(word) for word in as_list(words)])
+    ids = ids[corpus.word_counts[ids] >= min_count]
+    uses, names = tagged_uses(tagger, side_of_rows(corpus, sides), ids, uses_per_word, seed, worker_count(workers))
+    levels = np.array(corpus.words, object)[ids[uses["word"]]], uses["group"], np.array(names, object)[uses["tag"]]
+    return pd.Series(uses["count"].to_numpy(), pd.MultiIndex.from_arrays(levels, names=["word", "region", "tag"]))

@@ -1,0 +1,1 @@
+"""Permutation tests: one engine, and a module for each signal."""

@@ -1,0 +1,50 @@
+"""Each unit's exact count of each word, zeros included.
+
+Where units are many, they are pooled at random into equal bundles within each side and stratum.
+Bundles are exchangeable if the units are, and unlike a sample they lose no use of a rare word.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus.contents import bounds_of
+from ..runtime import kernel
+from ..storage import scratch_array
+from .candidates import UnitTexts, slots_of, unit_texts
+from .design import Design
+from .occurrences import unit_cap
+from .options import Options
+from .units import combine
+
+
+class Bundles(NamedTuple):
+    counts: np.ndarray  # bundle by word
+    sizes: np.ndarray  # tokens
+    stands_for: np.ndarray  # one unit of each
+
+
+def count_bundles(design: Design, ids: np.ndarray, options: Options) -> Bundles:
+    groups = combine(design.unit_stratum, design.unit_side)
+    members, order = np.bincount(groups), np.argsort(groups, kind="stable")
+    per_bundle = max(len(groups) // unit_cap(design, options), 1)
+    made = np.maximum(members // per_bundle, np.minimum(members, 2 * options.min_units))
+    bundle_of = np.empty(len(groups), np.int64)
+    place = np.arange(len(groups)) - bounds_of(members)[groups[order]]
+    bundle_of[order] = bounds_of(made)[groups[order]] + place % made[groups[order]]
+    counts = scratch_array(int(made.sum()) * len(ids), np.float32).reshape(-1, len(ids))
+    by_bundle = np.argsort(bundle_of, kind="stable")
+    _count(unit_texts(design), slots_of(ids, len(design.corpus.words)), by_bundle, bounds_of(np.bincount(bundle_of)), counts)
+    return Bundles(counts, np.bincount(bundle_of, design.unit_sizes), np.unique(bundle_of, return_index=True)[1])
+
+
+@kernel
+def _count(texts: UnitTexts, slots: np.ndarray, units: np.ndarray, bounds: np.ndarray, counts: np.ndarray) -> None:
+    exact = np.zeros(counts.shape[1] + 1, np.int64)  # words that are not wanted land in the last place
+    for bundle in range(len(counts)):
+        for unit in units[bounds[bundle] : bounds[bundle + 1]]:
+            for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+                for at in range(texts.offsets[row], texts.offsets[row + 1]):
+                    exact[slots[texts.tokens[at]]] += texts.count[row]
+        for word in range(counts.shape[1]):
+            counts[bundle, word], exact[word] = exact[word], 0

@@ -1,0 +1,113 @@
+"""Which words a test takes up, why it skips the others, and how much each side uses them."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ..corpus.contents import count_words
+from ..errors import InputError, listing
+from ..memory import check_fits
+from ..runtime import kernel
+from .design import Design, testable_sides
+from .options import Options
+
+
+class UnitTexts(NamedTuple):
+    """A design's texts, unit by unit, as kernels take them."""
+
+    tokens: np.ndarray
+    offsets: np.ndarray
+    count: np.ndarray  # per row
+    rows: np.ndarray
+    bounds: np.ndarray  # of each unit in rows
+
+
+def unit_texts(design: Design) -> UnitTexts:
+    contents = design.corpus.contents
+    count = np.ones(len(design.corpus), np.int64) if contents.count is None else contents.count
+    return UnitTexts(contents.tokens, contents.offsets, count, *design.rows_by_unit)
+
+
+def slots_of(ids: np.ndarray, vocabulary: int) -> np.ndarray:
+    """Each corpus word's position in ``ids``, or -1."""
+    slots = np.full(vocabulary, -1, np.int32)
+    slots[ids] = np.arange(len(ids))
+    return slots
+
+
+@dataclass
+class Candidates:
+    names: list[str]
+    ids: np.ndarray  # in the corpus
+    counts: np.ndarray  # word by side
+    units: np.ndarray  # word by side: how many use it
+    capitalised: np.ndarray  # share of uses
+    skipped: dict[str, str]
+
+    def keep(self, kept: np.ndarray, reason: str) -> "Candidates":
+        skipped = self.skipped | {self.names[word]: reason for word in np.flatnonzero(~kept)}
+        names = [self.names[word] for word in np.flatnonzero(kept)]
+        return Candidates(names, self.ids[kept], self.counts[kept], self.units[kept], self.capitalised[kept], skipped)
+
+    def shared(self, design: Design, least: int) -> "Candidates":
+        reason = f"fewer than {least} {design.unit}s use it on one side"
+        return self.keep(testable_sides(self.units, least).any(1), reason).required()
+
+    def required(self) -> "Candidates":
+        if not self.names:
+            reasons = listing((f"{word}: {reason}" for word, reason in self.skipped.items()), 3)
+            raise InputError(f"no word can be tested ({reasons}). Give more text, or lower min_count (--min-count).")
+        return self
+
+
+def find_candidates(design: Design, options: Options) -> Candidates:
+    corpus, skipped = design.corpus, {}
+    named = dict(enumerate(corpus.words)) if options.words is None else {}
+    for word in options.words or ():
+        index = corpus.look_up(word)
+        if index < 0 or index in named:
+            skipped[word] = "it is not in the corpus" if index < 0 else f"it is the same word as {named[index]!r}"
+        else:
+            named[index] = word
+    texts = unit_texts(design)
+    totals = count_words(corpus.contents, texts.count, texts.rows)
+    common, reason = (totals >= options.least_count).tolist(), f"it has fewer than {options.least_count} uses"
+    skipped |= {word: reason for index, word in named.items() if not common[index]}
+    return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
+
+
+def count_uses(design: Design, named: dict[int, str], skipped: dict[str, str], together: bool = False) -> Candidates:
+    """Count the named words of the corpus, or with ``together`` count them as if they were the first."""
+    corpus, ids = design.corpus, np.array(list(named), np.int64)
+    slots = slots_of(ids, len(corpus.words))
+    if together:
+        ids, slots = ids[:1], np.minimum(slots, 0)
+    shape = len(design.sides), len(ids)
+    check_fits(16 * shape[0] * shape[1], "counting words by region", "Raise min_count, or merge regions.")
+    counts, units, capitals = np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.zeros(len(ids))
+    written = corpus.contents.written
+    flags = np.zeros(0, bool) if written is None else written.capitals
+    _count(unit_texts(design), slots, design.unit_side, flags, (counts, units, capitals))
+    share = capitals / np.maximum(counts.sum(0), 1)
+    if written is None:
+        share = np.array([corpus.words[index][:1].isupper() for index in ids], float)
+    return Candidates(list(named.values())[: len(ids)], ids, counts.T, units.T, share, skipped)
+
+
+@kernel
+def _count(
+    texts: UnitTexts, slots: np.ndarray, unit_side: np.ndarray, flags: np.ndarray, out: tuple[np.ndarray, ...]
+) -> None:
+    counts, units, capitals = out
+    last_unit = np.full(len(capitals), -1, np.int32)
+    for unit, side in enumerate(unit_side):
+        for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+            for at in range(texts.offsets[row], texts.offsets[row + 1]):
+                slot = slots[texts.tokens[at]]
+                if slot >= 0:
+                    counts[side, slot] += texts.count[row]
+                    units[side, slot] += last_unit[slot] != unit
+                    last_unit[slot] = unit
+                    if len(flags) and flags[at]:
+                        capitals[slot] += texts.count[row]

@@ -1,0 +1,151 @@
+"""``frequency_test``: which words, or which variants of a set, one region prefers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.columns import Label
+from ..corpus.contents import bounds_of
+from ..corpus.corpus import as_corpus, as_list
+from ..errors import InputError
+from ..runtime import kernel
+from ..scores import log_ratios
+from .bundles import Bundles, count_bundles
+from .candidates import Candidates, count_uses, find_candidates
+from .categories import Split, run_share_test, share_signal
+from .design import Design
+from .engine import Signal
+from .options import Options
+from .result import Result
+from .shuffling import Cells, Labels
+from .verdict import run_test
+
+Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
+
+
+def frequency_test(
+    corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, variants: Variants | None = None, **options: Any
+) -> Result:
+    """Test each word for a difference of frequency, by shuffling the authors' regions.
+
+    Regions and options are as for :func:`null_model`. ``score`` is log2 of the ratio of the word's
+    probabilities: positive where the first region, or the one that stands out, uses it more.
+
+    :param variants: sets such as ``[["truck", "lorry"]]``, or a mapping from names to sets. Each
+        set is then tested for how its uses divide; see ``result.shares``.
+    """
+    settings = Options.of(options)
+    sets = None if variants is None else _named_sets(variants, settings)
+    design = settings.design(as_corpus(corpus), a, b)
+    if sets is not None:
+        return _variant_test(design, sets, settings)
+    words = find_candidates(design, settings)
+    reason = f"fewer than {settings.min_units} {design.unit}s use it"
+    words = words.keep(words.units.sum(1) >= settings.min_units, reason).required()
+    bundles = count_bundles(design, words.ids, settings)
+    sizes = np.full(len(words.ids), len(bundles.sizes))
+    signal = Signal(lambda batch: _rates(bundles, batch), sizes, False, _log_rate_ratios, bundles.stands_for)
+
+    def scores(standout: np.ndarray) -> np.ndarray:
+        tokens = np.bincount(design.unit_side, design.unit_sizes, len(design.sides))
+        inside = words.counts[np.arange(len(standout)), standout]
+        return log_ratios(inside, tokens[standout], words.counts.sum(1) - inside, tokens.sum() - tokens[standout])
+
+    return run_test("frequency", signal, design, words, settings, scores)
+
+
+def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
+    """Each unit's rate, weighted as under a negative binomial with the word's own burstiness."""
+    counts, sizes = bundles.counts[:, words].T.astype(float), bundles.sizes
+    # No unit's rate counts as more than the third highest, so one or two cannot make a finding.
+    ceiling = np.partition(counts / sizes, -3, axis=1)[:, -3:-2]
+    counts = np.minimum(counts, np.maximum(ceiling * sizes, 1))
+    expected = counts.sum(1, keepdims=True) / sizes.sum() * sizes
+    burstiness = np.maximum(((counts - expected) ** 2 - counts).sum(1) / (expected**2).sum(1), 0)
+    weights = expected / (1 + burstiness[:, None] * expected)
+    units = np.tile(np.arange(len(sizes), dtype=np.int32), len(words))
+    values = np.ascontiguousarray((counts / expected).reshape(-1, 1), np.float32)
+    return Cells(np.arange(len(words) + 1) * len(sizes), units, values, weights.astype(np.float32).ravel())
+
+
+@kernel
+def _log_rate_ratios(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
+    """The size of log2 of the Mantel-Haenszel rate ratio over strata, and its jackknife error."""
+    out = np.zeros((len(inside), 2))
+    for word in range(len(inside)):
+        span = range(cells.starts[word], cells.starts[word + 1])
+        uses, exposure = np.zeros((labels.stratum.max() + 1, 2)), np.zeros((labels.stratum.max() + 1, 2))
+        for cell in span:
+            stratum, side = labels.stratum[cells.units[cell]], int(labels.side[cells.units[cell]] != inside[word])
+            uses[stratum, side] += cells.weights[cell] * cells.values[cell, 0]
+            exposure[stratum, side] += cells.weights[cell]
+        # One more use, shared as chance would share it, keeps the ratio finite.
+        prior = exposure[:, 0].sum() * exposure[:, 1].sum() / exposure.sum() ** 2
+        terms = np.full(2, prior)
+        for stratum in range(len(uses)):
+            for side in range(2):
+                terms[side] += uses[stratum, side] * exposure[stratum, 1 - side] / max(exposure[stratum].sum(), 1e-30)
+        ratio, total, squares = np.log2(terms[0] / terms[1]), 0.0, 0.0
+        for cell in span:
+            stratum, side = labels.stratum[cells.units[cell]], int(labels.side[cells.units[cell]] != inside[word])
+            own, other, weight = exposure[stratum, side], exposure[stratum, 1 - side], cells.weights[cell]
+            whole, reduced = own + other, max(own + other - weight, 1e-30)
+            left = uses[stratum, side] - weight * cells.values[cell, 0]
+            near = terms[side] + other * (left / reduced - uses[stratum, side] / whole)
+            far = terms[1 - side] + uses[stratum, 1 - side] * ((own - weight) / reduced - own / whole)
+            change = np.log2(max(near, prior) / max(far, prior)) * (1 - 2 * side) - ratio
+            total, squares = total + change, squares + change**2
+        # A side with no uses has no spread for the jackknife to see, so counting error is the floor.
+        counting = (1 / (uses[:, 0].sum() + 0.5) + 1 / (uses[:, 1].sum() + 0.5)) / np.log(2) ** 2
+        out[word, 0], out[word, 1] = abs(ratio), np.sqrt(max(squares - total**2 / len(span), counting))
+    return out
+
+
+def _named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
+    if options.words is not None:
+        raise InputError("give either words or variants, and not both.")
+    if not isinstance(variants, Mapping):
+        sets = [variants] if all(isinstance(item, str) for item in variants) else variants
+        ordered = [sorted(group) if isinstance(group, set) else as_list(group) for group in sets]
+        variants = {"/".join(map(str, group)): group for group in ordered}
+    for name, group in variants.items():
+        if len(set(as_list(group))) < 2:
+            raise InputError(f"a set of variants needs two or more words, such as ['truck', 'lorry'], and {name!r} has fewer.")
+    return {str(name): as_list(group) for name, group in variants.items()}
+
+
+def _variant_test(design: Design, sets: dict[str, list[str]], options: Options) -> Result:
+    corpus, skipped, members = design.corpus, {}, {}
+    for name, group in sets.items():
+        found = {index: word for word in group if (index := corpus.look_up(word)) >= 0}
+        absent = [word for word in group if corpus.look_up(word) < 0]
+        if len(found) > 1:
+            members[name] = found
+            design.notes.extend(f"{word!r}, of the set {name!r}, is not in the corpus." for word in absent)
+        else:
+            skipped[name] = "fewer than two of its variants are in the corpus"
+    each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
+    if not members:
+        Candidates([], each.ids, each.counts, each.units, each.capitalised, skipped).required()
+    places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]
+    bundles, widest = count_bundles(design, each.ids, options), max(map(len, places))
+
+    def split(batch: np.ndarray) -> Split:
+        parts = [np.pad(bundles.counts[:, places[i]], ((0, 0), (0, widest - len(places[i])))) for i in batch]
+        users = [np.flatnonzero(part.any(1)).astype(np.int32) for part in parts]
+        counts = np.concatenate([part[rows] for part, rows in zip(parts, users, strict=True)])
+        return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
+
+    totals = [count_uses(design, found, {}, together=True) for found in members.values()]
+    stacked = (np.concatenate([getattr(total, name) for total in totals]) for name in ("counts", "units", "capitalised"))
+    words = Candidates(list(members), np.arange(len(members)), *stacked, skipped=skipped)
+    rows = [
+        (index, side, each.names[place], count)
+        for index, group in enumerate(places)
+        for place in group
+        for side, count in enumerate(each.counts[place])
+    ]
+    signal = share_signal(split, np.full(len(members), len(bundles.sizes)), bundles.stands_for)
+    return run_share_test("variants", signal, pd.DataFrame(rows, columns=["word", "side", "category", "count"]), design, words, options)

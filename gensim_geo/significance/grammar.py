@@ -1,0 +1,65 @@
+"""``pos_test``: which words differ in their part of speech."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.columns import Label
+from ..corpus.contents import bounds_of
+from ..corpus.corpus import as_corpus
+from ..corpus.tag_sample import USES, tagged_uses
+from ..corpus.tagging import Tagger
+from .candidates import find_candidates
+from .categories import Split, run_share_test, share_signal
+from .occurrences import unit_cap
+from .options import Options
+from .result import Result
+
+CATEGORIES = 16  # a word's rarer tags are tested as one
+
+
+def pos_test(
+    corpus: Iterable[Any],
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    nlp: Any = None,
+    tags: str = "fine",
+    uses_per_word: int | None = USES,
+    **options: Any,
+) -> Result:
+    """Test each word for a difference in its part-of-speech tags, by shuffling the authors' regions.
+
+    Regions and options are as for :func:`null_model`, and tagging as for :func:`pos_distributions`.
+    ``score`` is the Jensen-Shannon divergence in bits, and ``result.shares`` holds the tags' shares.
+    """
+    settings = Options.of(options)
+    design = settings.design(as_corpus(corpus), a, b)
+    tagger = Tagger(design.corpus, nlp, tags)
+    words = find_candidates(design, settings).shared(design, settings.min_units)
+    uses, names = tagged_uses(tagger, design.row_unit, words.ids, uses_per_word, settings.seed, settings.workers)
+
+    sided = uses.assign(side=design.unit_side[uses["group"]])
+    tallies = sided.groupby(["word", "side", "tag"], as_index=False)["count"].sum()
+    tallies["category"] = np.array(names, object)[tallies.pop("tag")]
+
+    totals = uses.groupby(["word", "tag"])["count"].sum()
+    ranks = totals.groupby("word").rank(method="first", ascending=False).astype(int) - 1
+    uses["slot"] = np.minimum(ranks.reindex(pd.MultiIndex.from_frame(uses[["word", "tag"]])).to_numpy(), CATEGORIES - 1)
+    uses["cell"] = uses.groupby(["word", "group"]).ngroup()
+    uses = uses[uses["cell"] - uses.groupby("word")["cell"].transform("min") < unit_cap(design, settings)]
+    bounds = bounds_of(np.bincount(uses["word"], minlength=len(words.ids)))
+
+    def split(batch: np.ndarray) -> Split:
+        rows = uses.iloc[np.concatenate([np.arange(bounds[word], bounds[word + 1]) for word in batch])]
+        _, first, cell = np.unique(rows["cell"], return_index=True, return_inverse=True)
+        counts = np.zeros((len(first), CATEGORIES))
+        np.add.at(counts, (cell, rows["slot"].to_numpy()), rows["count"].to_numpy())
+        starts = np.searchsorted(rows["word"].to_numpy()[first], np.append(batch, batch[-1] + 1))
+        return Split(starts, rows["group"].to_numpy(np.int32)[first], counts)
+
+    result = run_share_test("grammar", share_signal(split, np.diff(bounds)), tallies, design, words, settings)
+    result.about |= {"tagger": tagger.source, "tags": tags, "uses_per_word": uses_per_word}
+    return result

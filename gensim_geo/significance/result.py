@@ -1,0 +1,117 @@
+"""What a test returns."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from .. import storage
+from ..corpus.columns import Label
+from ..display import Displayed
+from ..errors import InputError, UnknownKeyError, listing
+from ..spreadsheets import write_csv
+
+
+@dataclass(repr=False, eq=False)
+class Result(Displayed):
+    """A table with a row for each word tested: significant words first, the largest assured effect on top.
+
+    :ivar table: a DataFrame indexed by word.
+    :ivar skipped: each word that could not be tested, and why.
+    :ivar notes: what was set aside or assumed.
+    :ivar about: the signal, method, sides, unit and options of the test.
+    """
+
+    table: pd.DataFrame
+    skipped: dict[str, str]
+    notes: list[str]
+    about: dict[str, Any]
+    nulls: np.ndarray  # a row for each row of the table as it was made
+    details: dict[str, pd.DataFrame] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self._words = self.table.index.copy()  # users may sort the table in place
+
+    @property
+    def significant(self) -> pd.DataFrame:
+        """The rows with a Benjamini-Hochberg q of at most ``fdr``."""
+        return self.table[self.table["significant"]]
+
+    @property
+    def sides(self) -> list[Label]:
+        return self.about["sides"]
+
+    @property
+    def by_region(self) -> pd.DataFrame:
+        """Each listed word tested in each region against the rest, indexed by word and region."""
+        if "by_region" not in self.details:
+            raise InputError("this result has no table by region. Test three or more regions, with by_region=True.")
+        return self.details["by_region"]
+
+    @property
+    def shares(self) -> pd.DataFrame:
+        """The count and share of each tag or variant, indexed by word, region and category."""
+        if "shares" not in self.details:
+            raise InputError("only pos_test, and frequency_test with variants=, have shares.")
+        return self.details["shares"]
+
+    def row(self, word: str) -> pd.Series:
+        if word not in self._words:
+            why = self.skipped.get(word, "it is not among the words of this test")
+            raise UnknownKeyError(f"{word!r} was not tested: {why}. The tested words are in result.table.")
+        return self.table.loc[word]
+
+    def null(self, word: str) -> np.ndarray:
+        """The word's statistic under the first shuffles."""
+        self.row(word)
+        return np.array(self.nulls[self._words.get_loc(word)])
+
+    def describe(self) -> str:
+        about, sides = self.about, self.sides
+        compared = f"{sides[0]} against {sides[1]}" if len(sides) == 2 else f"across {len(sides)} regions"
+        within = f" within {listing(about['options']['strata'])}" if about["options"]["strata"] else ""
+        return (
+            f"{about['signal'].capitalize()}, {compared}: {len(self.significant):,} of {len(self.table):,} words differ "
+            f"at q <= {about['options']['fdr']}, shuffling {sum(about['units']):,} {about['unit']}s{within}."
+        )
+
+    def brief(self) -> pd.DataFrame:
+        """The main columns of the significant rows."""
+        columns = [name for name in self.table if name in ("region", "effect", "effect_low", "z", "q") or name.startswith("count_")]
+        return self.significant[["score"] * bool(self.table["score"].notna().any()) + columns]
+
+    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
+        return self.describe(), self.brief(), self.notes
+
+    def to_csv(self, path: storage.PathLike) -> None:
+        write_csv(self.table, path)
+
+    def save(self, path: storage.PathLike) -> None:
+        tables = {f"table_{name}": _pack(table) for name, table in (self.details | {"words": self.table}).items()}
+        details = {"skipped": self.skipped, "notes": self.notes, "about": self.about}
+        storage.save(path, "result", details, tables | {"nulls": self.nulls[self._words.get_indexer(self.table.index)]})
+
+    @classmethod
+    def load(cls, path: storage.PathLike, mmap: storage.MapMode = None) -> "Result":
+        details, arrays = storage.load(path, "result", mmap)
+        nulls, sides = arrays.pop("nulls"), details["about"]["sides"]
+        tables = {name.removeprefix("table_"): _unpack(data, sides) for name, data in arrays.items()}
+        return cls(tables.pop("words"), **details, nulls=nulls, details=tables)
+
+
+def _pack(table: pd.DataFrame) -> np.ndarray:
+    """Parquet, with regions as text because strings and integers can be mixed."""
+    flat = table.reset_index()
+    flat = flat.astype({"region": str}) if "region" in flat else flat
+    return np.frombuffer(flat.set_index(table.index.names).to_parquet(), np.uint8)
+
+
+def _unpack(data: np.ndarray, sides: list[Label]) -> pd.DataFrame:
+    table = pq.read_table(pa.BufferReader(data.tobytes())).to_pandas()
+    flat, side_of = table.reset_index(), {str(side): side for side in sides}
+    if "region" in flat:
+        flat["region"] = [side_of[name] for name in flat["region"]]
+    return flat.set_index(table.index.names)

@@ -1,0 +1,88 @@
+"""From p-values to the result table: q, order, counts and notes."""
+
+from math import ceil
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from .. import __version__
+from . import engine
+from .by_region import tabulate_by_region
+from .candidates import Candidates
+from .design import Design
+from .options import Options
+from .result import Result
+
+
+def run_test(
+    name: str, signal: engine.Signal, design: Design, words: Candidates, options: Options, scores: engine.Scores
+) -> Result:
+    """Run the permutation engine on a signal. ``scores`` gives the paper's score for each word's standout side."""
+    outcome = engine.run(signal, signal.labels(design, options), words.names, options)
+    tested = ~np.isnan(outcome.tally.statistic)
+    margin = outcome.error * stats.t.ppf((1 + options.confidence) / 2, outcome.freedom)
+    columns = {"score": scores(outcome.tally.standout), "effect": outcome.effect}
+    columns |= {"effect_low": outcome.effect - margin, "effect_high": outcome.effect + margin}
+    columns |= {"statistic": outcome.tally.statistic, "p": outcome.p, "standout": outcome.tally.standout}
+    where = "in the strata that have both sides" if design.strata else "in its sample (see max_units)"
+    kept = words.keep(tested, f"fewer than {options.min_units} {design.unit}s use it on one side {where}").required()
+    result = conclude({"signal": name, "method": "score"}, pd.DataFrame(columns)[tested], outcome.tally.null[tested], design, kept, options)
+    if options.by_region and len(design.sides) > 2:
+        result.details["by_region"] = tabulate_by_region(signal, design, words.names, result, options)
+    return result
+
+
+def conclude(
+    about: dict[str, Any], measured: pd.DataFrame, nulls: np.ndarray, design: Design, words: Candidates, options: Options
+) -> Result:
+    table = measured.set_axis(pd.Index(words.names, name="word"))
+    p, standout = table.pop("p").to_numpy(), table.pop("standout").to_numpy()
+    table["null_low"], table["null_high"] = null_interval(nulls, options.confidence)
+    mean, spread = nulls.mean(1, dtype=float), nulls.std(1, dtype=float)
+    varies = spread > 1e-6 * np.abs(mean)
+    departure = table["statistic"] - mean
+    # A null that never varies has no scale of its own.
+    table["z"] = departure / np.where(varies, spread, np.maximum(np.abs(mean), 1.0))
+    table["p"], table["q"] = p, stats.false_discovery_control(p)
+    table["significant"] = table["q"] <= options.fdr
+    if len(design.sides) > 2:
+        table.insert(0, "region", [design.sides[side] for side in standout])
+    names = design.sides if len(design.sides) == 2 else ["region", "rest"]
+    for prefix, amounts in (("count", words.counts), ("units", words.units)):
+        inside = amounts[np.arange(len(table)), standout]
+        table[f"{prefix}_{names[0]}"], table[f"{prefix}_{names[1]}"] = inside, amounts.sum(1) - inside
+    table["capitalised"] = words.capitalised
+
+    order = np.lexsort((-table["effect_low"], ~table["significant"]))
+    about = about | {"sides": design.sides, "unit": design.unit, "units": design.side_units.tolist()}
+    about |= {"tokens": np.bincount(design.unit_side, design.unit_sizes, len(design.sides)).astype(int).tolist()}
+    about |= {"options": options.recorded(), "version": __version__}
+    notes = design.notes + _limits(table, design, options, about["method"])
+    return Result(table.iloc[order], words.skipped, notes, about, nulls[order].astype(np.float32))
+
+
+def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:
+    """Order statistics between which one more draw falls with that probability."""
+    return np.quantile(nulls, [(1 - confidence) / 2, (1 + confidence) / 2], axis=1, method="weibull")
+
+
+def _limits(table: pd.DataFrame, design: Design, options: Options, method: str) -> list[str]:
+    """Say so when a short list may be due to the design and not to the language."""
+    notes, listed = [], int(table["significant"].sum())
+    small = [side for side, units in zip(design.sides, design.side_units, strict=True) if units < options.min_units]
+    if small:
+        notes.append(f"{len(small)} regions have under {options.min_units} {design.unit}s and count only as part of the rest.")
+    floors = {f"so few {design.unit}s": (design.least_p(), f"Add {design.unit}s")}
+    if options.n_permutations and method == "score":
+        floors[f"{options.n_permutations} permutations"] = (1 / (options.n_permutations + 1), "Raise n_permutations")
+    for cause, (least_p, fix) in floors.items():
+        together = ceil(least_p * len(table) / options.fdr)
+        if together > max(listed, 1):
+            notes.append(
+                f"With {cause}, no p-value can be below {least_p:.2g}, so no word can be significant unless at least "
+                f"{together:,} are. This empty list is no evidence that the regions are alike. {fix}, or test a short "
+                "list chosen in advance (words=)."
+            )
+    return notes
