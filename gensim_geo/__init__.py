@@ -11,6 +11,8 @@ _HOMES = {
     "RegionSentence": "corpus.sentence",
     "read_corpus": "corpus.reading.reader",
     "tokenize": "corpus.tokenizers",
+    "join_phrases": "corpus.transforms",
+    "lemmatize": "corpus.transforms",
     "InputError": "errors",
     "GeoWord2Vec": "model",
     "show_progress": "runtime",
@@ -22,8 +24,17 @@ _HOMES = {
     "null_model": "significance.usage",
     "frequency_test": "significance.frequency",
     "pos_test": "significance.grammar",
+    "Options": "significance.options",
+    "concordance": "analysis.examples",
+    "explain": "analysis.explanation",
+    "neighbours": "analysis.neighbours",
+    "shifting_groups": "analysis.neighbours",
+    "dialect_distances": "analysis.dialects",
+    "distance_over_time": "analysis.history",
+    "signal_table": "analysis.signals",
+    "write_report": "report.page",
 }
-_MODULES = ("evaluation",)
+_MODULES = ("evaluation", "plot")
 __all__ = list(_HOMES)
 
 

@@ -81,7 +81,8 @@ class GeoWord2Vec(TrainableModel):
         labels = ({} if region is None else {"region": region}) | dict(facets or {})
         return tuple(self.differentials.find(facet, label) for facet, label in labels.items())
 
-    def _row(self, word: str) -> int:
+    def word_row(self, word: str) -> int:
+        """The word's row in ``wv``."""
         if word not in self.wv.key_to_index:
             why = f"the model has only the words that occur {self.min_count} times or more (min_count)"
             raise unknown_word(word, self.wv.index_to_key, why)
@@ -89,7 +90,7 @@ class GeoWord2Vec(TrainableModel):
 
     def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:
         """The word's main vector, plus its differentials for the region and for any further labels."""
-        active, row = self._active(region, facets), self._row(word)
+        active, row = self._active(region, facets), self.word_row(word)
         vector = self.wv.vectors[row].copy()
         for number in active:
             rows = self.differentials.rows(number)
@@ -128,7 +129,7 @@ class GeoWord2Vec(TrainableModel):
     ) -> list[tuple[str, float]]:
         """The words of ``target`` that are most like ``word`` as ``source`` uses it, with their similarity."""
         vector = self.region_vector(word, source)
-        if not self.region_counts(source)[self._row(word)]:
+        if not self.region_counts(source)[self.word_row(word)]:
             raise InputError(f"region {source!r} never uses {word!r}, so it has no sense of its own there.")
         candidates = self.region_wv(target, min_count=min_count)
         if not len(candidates):

@@ -17,9 +17,6 @@ class Segments(NamedTuple):
     starts: np.ndarray  # in the bytes of the written text
     stops: np.ndarray
 
-    def containing(self, tokens: np.ndarray) -> np.ndarray:
-        return np.searchsorted(self.bounds, tokens, "right") - 1
-
     def tokens_of(self, segments: np.ndarray) -> np.ndarray:
         lengths = self.bounds[segments + 1] - self.bounds[segments]
         return np.arange(lengths.sum()) + np.repeat(self.bounds[segments] - bounds_of(lengths)[:-1], lengths)
@@ -64,3 +61,16 @@ def _split(offsets: np.ndarray, written: Written, segments: Segments) -> int:
                     segments.bounds[count], segments.starts[count], segments.stops[count] = first, start, stop
                 count, first, start = count + 1, token, stop
     return count
+
+
+@kernel
+def sentence_around(offsets: np.ndarray, written: Written, row: int, token: int) -> tuple[int, int, int, int]:
+    """The first token and the end of the sentence that holds a token, then its start and stop in bytes."""
+    base, first, last = written.bounds[row], token, token + 1
+    while first > offsets[row] and token - first < LONGEST and _break_before(written, base, first) < 0:
+        first -= 1
+    while last < offsets[row + 1] and last - token < LONGEST and _break_before(written, base, last) < 0:
+        last += 1
+    start = _break_before(written, base, first) if first > offsets[row] else -1
+    stop = _break_before(written, base, last) if last < offsets[row + 1] else -1
+    return first, last, max(start, base), stop if stop >= 0 else written.bounds[row + 1]

@@ -104,7 +104,7 @@ class Tagger:
             tags[self.source] = Column(codes, [])
         return tags[self.source]
 
-    def tags_at(self, tokens: np.ndarray) -> Column:
+    def tags_at(self, tokens: np.ndarray | slice) -> Column:
         """The tags of some tokens, as far as they have been tagged. Labels are sorted."""
         stored = self._stored()
         return Column(stored.codes[tokens], stored.labels).renamed(self._part)

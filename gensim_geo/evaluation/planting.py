@@ -30,12 +30,21 @@ def fake_regions(corpus: Corpus, *, share: float = 0.5, unit: str | None = None,
     """Deal the units at random into regions A and B, with ``share`` of them in B. No word then differs by region."""
     check_share("share", share)
     nowhere = np.zeros(len(corpus), np.int32)
-    units = assign_units(corpus, unit or default_unit(corpus, nowhere), nowhere, nowhere, [])
+    unit = unit or default_unit(corpus, nowhere)
+    units = assign_units(corpus, unit, nowhere, nowhere, [])
     names, codes = np.unique(units[units >= 0], return_inverse=True)
     in_b = np.random.default_rng([seed, 2]).permutation(len(names)) < share * len(names)
     regions = np.full(len(corpus), MISSING, np.int32)
     regions[units >= 0] = in_b[codes]
     return corpus.with_regions(Column(regions, ["A", "B"]))
+
+
+def spare_words(corpus: Corpus, unit: str | None, most: int = 8000) -> np.ndarray:
+    """Words of middling frequency that 20 units use, or half of them if there are few."""
+    design, counts = make_design(corpus, unit=unit), corpus.word_counts
+    middling = np.flatnonzero((counts >= 100) & (counts <= most)).tolist()
+    words = count_uses(design, {word: corpus.words[word] for word in middling}, {})
+    return words.ids[words.units.sum(1) >= min(20, len(design.unit_side) / 2)]
 
 
 def plant(
@@ -58,19 +67,14 @@ def plant(
     :param respelled: the same for 90% of a frequent word's uses, as colour and color.
     """
     random, counts = np.random.default_rng([seed, 3]), corpus.word_counts
-    design = make_design(corpus, region, unit=unit, seed=seed)
-    common = count_uses(design, {word: corpus.words[word] for word in np.flatnonzero(counts >= 100).tolist()}, {})
-    free = np.zeros(len(counts), bool)
-    free[common.ids] = common.units.sum(1) >= min(20, len(design.unit_side) / 2)
-    # The ranges of counts suit about 7 million tokens; a larger corpus has its middling words higher up.
-    scale = max(1.0, corpus.n_tokens / 2e7)
+    free = np.isin(np.arange(len(counts)), spare_words(corpus, unit))
 
     def choose(number: int, least: int, most: int) -> np.ndarray:
-        pool = np.flatnonzero(free & (counts >= least) & (counts <= most * scale))
+        pool = np.flatnonzero(free & (counts >= least) & (counts <= most))
         if len(pool) < number:
             raise InputError(
-                f"the corpus has {len(pool):,} widely used words with {least:,} to {most * scale:,.0f} uses to spare, "
-                f"and {number:,} are needed. Plant fewer changes, or give more text."
+                f"the corpus has {len(pool):,} widely used words with {least:,} to {most:,} uses to spare, and "
+                f"{number:,} are needed. Plant fewer changes, or give more text."
             )
         chosen = np.sort(random.choice(pool, number, replace=False))
         free[chosen] = False

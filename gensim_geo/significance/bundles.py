@@ -24,15 +24,20 @@ class Bundles(NamedTuple):
     stands_for: np.ndarray  # one unit of each
 
 
-def count_bundles(design: Design, ids: np.ndarray, options: Options) -> Bundles:
+def bundle_units(design: Design, per_bundle: int, fewest: int) -> np.ndarray:
+    """Each unit's bundle. A side keeps ``fewest`` bundles in a stratum if it has that many units."""
     groups = combine(design.unit_stratum, design.unit_side)
     members, order = np.bincount(groups), np.argsort(groups, kind="stable")
-    per_bundle = max(len(groups) // unit_cap(design, options), 1)
-    made = np.maximum(members // per_bundle, np.minimum(members, 2 * options.min_units))
+    made = np.maximum(members // per_bundle, np.minimum(members, fewest))
     bundle_of = np.empty(len(groups), np.int64)
     place = np.arange(len(groups)) - bounds_of(members)[groups[order]]
     bundle_of[order] = bounds_of(made)[groups[order]] + place % made[groups[order]]
-    counts = scratch_array(int(made.sum()) * len(ids), np.float32).reshape(-1, len(ids))
+    return bundle_of
+
+
+def count_bundles(design: Design, ids: np.ndarray, options: Options) -> Bundles:
+    bundle_of = bundle_units(design, max(len(design.unit_side) // unit_cap(design, options), 1), 2 * options.min_units)
+    counts = scratch_array(int(bundle_of.max() + 1) * len(ids), np.float32).reshape(-1, len(ids))
     by_bundle = np.argsort(bundle_of, kind="stable")
     _count(unit_texts(design), slots_of(ids, len(design.corpus.words)), by_bundle, bounds_of(np.bincount(bundle_of)), counts)
     return Bundles(counts, np.bincount(bundle_of, design.unit_sizes), np.unique(bundle_of, return_index=True)[1])

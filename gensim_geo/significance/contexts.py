@@ -103,7 +103,7 @@ def _projected(raw: Recipe, basis: np.ndarray) -> Recipe:
     return Recipe(raw.slots, np.stack([window, *near], 1), np.array(terms), weights, AXES)
 
 
-def _centred(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def centred(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
     """Each word's mean, and each cell's departure from it."""
     by_word = sparse.csr_array((cells.weights, np.arange(len(cells.units)), cells.starts))
     centres = by_word @ cells.values / by_word.sum(1)[:, None]
@@ -111,7 +111,7 @@ def _centred(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _spreads(cells: Cells) -> tuple[np.ndarray, np.ndarray, int]:
-    centres, residuals = _centred(cells)
+    centres, residuals = centred(cells)
     noise = residuals[::2] * np.sqrt(cells.weights[::2, None])
     return centres, noise.T @ noise, len(noise)
 
@@ -131,7 +131,7 @@ def _telling_axes(parts: Iterator[tuple[np.ndarray, np.ndarray, int]]) -> tuple[
 
 
 def _residuals(cells: Cells) -> tuple[Cells, np.ndarray]:
-    centres, residuals = _centred(cells)
+    centres, residuals = centred(cells)
     sizes = np.diff(cells.starts)
     scatter = np.add.reduceat(cells.weights * np.einsum("ij,ij->i", residuals, residuals), cells.starts[:-1]) / sizes / AXES
     # A word whose units disagree far more than usual has changed itself, and says little of their habits.

@@ -1,7 +1,7 @@
 """What a test compares and what it shuffles."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -56,6 +56,12 @@ class Design:
         order = np.lexsort((random.random(len(shuffled)), self.unit_stratum))
         shuffled[np.argsort(self.unit_stratum, kind="stable")] = self.unit_side[order]
         return shuffled
+
+    def compact(self) -> "Design":
+        """Without the units that have no rows."""
+        present = np.bincount(self.row_unit + 1, minlength=len(self.unit_side) + 1)[1:] > 0
+        row_unit = np.append(np.cumsum(present) - 1, -1).astype(np.int32)[self.row_unit]
+        return replace(self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present])
 
     def least_p(self) -> float:
         """The smallest p-value that any word could get: the chance to draw the real split."""

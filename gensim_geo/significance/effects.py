@@ -6,15 +6,20 @@ from ..runtime import summing_kernel
 from .shuffling import Cells, Labels
 
 
+def squared_distances(cells: Cells, labels: Labels, inside: np.ndarray, axes: int | None = None) -> np.ndarray:
+    """See ``_squared_distances``. Only the first ``axes`` count, if given."""
+    return _squared_distances(cells, labels, inside, axes or cells.values.shape[1])
+
+
 @summing_kernel
-def squared_distances(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
+def _squared_distances(cells: Cells, labels: Labels, inside: np.ndarray, axes: int) -> np.ndarray:
     """Per word, the squared distance between the mean values of side ``inside[word]`` and of the rest, and its error.
 
     The difference is a weighted regression's, with a term for each stratum. Its noise is taken
     off, so a small sample does not look distant and the estimate can fall below zero. Leaving
     out a unit has a closed form, through the unit's leverage.
     """
-    axes, strata = cells.values.shape[1], labels.stratum.max() + 1
+    strata = labels.stratum.max() + 1
     out = np.full((len(inside), 2), np.nan)
     totals, means = np.zeros((strata, 2)), np.zeros((strata, axes))
     for word in range(len(inside)):
@@ -39,9 +44,9 @@ def squared_distances(cells: Cells, labels: Labels, inside: np.ndarray) -> np.nd
         for i, cell in enumerate(span):
             stratum, pull = labels.stratum[cells.units[cell]], cells.weights[cell] * contrast[i] / information
             freedom = max(1 - cells.weights[cell] / totals[stratum, 0] - pull * contrast[i], 1e-6)
-            square = along = 0.0
+            square, along, unweight = 0.0, 0.0, 1 / totals[stratum, 0]
             for axis in range(axes):
-                residual = cells.values[cell, axis] - means[stratum, axis] / totals[stratum, 0] - contrast[i] * difference[axis]
+                residual = cells.values[cell, axis] - means[stratum, axis] * unweight - contrast[i] * difference[axis]
                 square, along = square + residual**2, along + residual * difference[axis]
             noise = pull**2 * square / freedom
             effect -= noise

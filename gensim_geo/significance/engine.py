@@ -102,6 +102,16 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
     return Outcome(tally, np.maximum(p, floor), effects[:, 0], effects[:, 1], freedom)
 
 
+def joint_effects(signal: Signal, labels: Labels, shuffles: np.ndarray, workers: int) -> np.ndarray:
+    """Word by shuffle: the effect for side 0, with each row of ``shuffles`` applied to all words at once."""
+
+    def measure(words: np.ndarray) -> np.ndarray:
+        cells, first = signal.cells(words), np.zeros(len(words), np.int64)
+        return np.column_stack([signal.effects(cells, labels._replace(side=side), first)[:, 0] for side in shuffles])
+
+    return np.concatenate(list(in_threads(measure, word_batches(signal, np.arange(len(signal.sizes))), workers)))
+
+
 def _draws_needed(tests: int, still_open: int, fdr: float) -> int:
     """Draws after which every word still open is on the list, however its further draws would fall.
 

@@ -1,149 +1,30 @@
 """Algorithm 1 of Kulkarni, Perozzi and Skiena: train again on each shuffle, and test the cosine itself."""
 
-import hashlib
-import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import timedelta
-from pathlib import Path
-from time import perf_counter
 from typing import Any
 
-import joblib
 import numpy as np
 import pandas as pd
 
-from .. import __version__, storage
-from ..corpus.columns import Column
-from ..corpus.corpus import Corpus
+from .. import storage
 from ..errors import InputError
-from ..memory import check_fits
 from ..model import GeoWord2Vec
-from ..runtime import announce, progress_bar, step_name
 from ..scores import cosine_against_rest
 from .candidates import Candidates
 from .design import Design, testable_sides
 from .options import Options
+from .replicates import Job, make_job, run_replicates
 from .result import Result
 from .verdict import conclude, null_interval
 
-logger = logging.getLogger(__name__)
-
 REPLICATES = 100
 POOL_WORDS = 500  # of like frequency, whose standardised null scores are pooled
-_MODEL_OPTIONS = (
-    *("vector_size", "window", "sg", "hs", "negative", "ns_exponent", "cbow_mean", "shrink_windows"),
-    *("alpha", "min_alpha", "epochs", "facets", "l2", "max_author_tokens"),
-)
 
 
-@dataclass
-class Job:
-    """All that a worker needs. It is sent to each worker once."""
-
-    design: Design
-    template: GeoWord2Vec
-    rows: np.ndarray  # the tested words, in the template's vocabulary
-    seed: int
-    min_units: int
-
-    def fingerprint(self) -> str:
-        design, contents, model = self.design, self.design.corpus.contents, self.template
-        options = [getattr(model, name) for name in _MODEL_OPTIONS]
-        digest = hashlib.sha256(repr([__version__, self.seed, self.min_units, options, contents.words, model.wv.index_to_key]).encode())
-        columns = [design.corpus.column(name).codes for name in model.facets + ["author"] * bool(model.max_author_tokens)]
-        vocabulary = [self.rows, model.wv.expandos["count"], model.wv.expandos["sample_int"]]
-        for array in (contents.tokens, contents.offsets, contents.count, design.row_unit, design.unit_side, design.unit_stratum, *columns, *vocabulary):
-            digest.update(b"" if array is None else np.ascontiguousarray(array).data)
-        return digest.hexdigest()
-
-
-def replicate(job: Job, number: int) -> tuple[int, np.ndarray]:
-    """Each word's score and standout side. Replicate 0 has the real labels, and is trained like the others."""
-    random, design = np.random.default_rng([job.seed, 4, number]), job.design
-    unit_side = design.shuffled(random) if number else design.unit_side
-    corpus = design.corpus.with_regions(Column(design.row_sides(unit_side), list(range(len(design.sides)))))
-    # One thread each: threads go to separate replicates, and every one is repeatable.
-    model = job.template.untrained_copy(seed=int(random.integers(2**31)), workers=1)
-    with step_name(None):
-        model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
-    distances = np.nan_to_num(cosine_against_rest(model, [[side] for side in corpus.regions], job.rows))
-    distances[:, ~testable_sides(design.side_units, job.min_units)] = -1
-    standout = distances.argmax(1) * (len(design.sides) > 2)
-    return number, np.stack([distances.max(1), standout]).astype(np.float32)
-
-
-class Checkpoint:
-    """A folder with one small file of scores for each finished replicate."""
-
-    def __init__(self, folder: storage.PathLike, fingerprint: str) -> None:
-        self.folder, self.fingerprint = Path(folder), fingerprint
-        self.folder.mkdir(parents=True, exist_ok=True)
-
-    def finished(self) -> dict[int, np.ndarray]:
-        found = {}
-        for path in self.folder.glob("replicate-*.npz"):
-            details, arrays = storage.load(path, "replicate")
-            if details["fingerprint"] != self.fingerprint:
-                raise InputError(f"the checkpoint in {self.folder} is from other data or options. Use another folder, or empty it.")
-            found[details["number"]] = arrays["scores"]
-        return found
-
-    def add(self, number: int, scores: np.ndarray) -> None:
-        details = {"fingerprint": self.fingerprint, "number": number}
-        storage.save(self.folder / f"replicate-{number:05}.npz", "replicate", details, {"scores": scores})
-
-
-@contextmanager
-def _backend(scheduler: Any, job: Job, workers: int) -> Iterator[int]:
-    """Set up joblib, and say how many replicates run at once."""
-    if scheduler is None:
-        regional = len(job.design.sides) * job.template.wv.vectors.nbytes
-        size = job.template.estimate_memory()["total"] + min(regional, 4 * job.template.vector_size * len(job.design.corpus.contents.tokens))
-        check_fits(workers * size, f"training {workers} replicates at once", "Lower workers or vector_size.")
-        with joblib.parallel_config("threading", n_jobs=workers):  # kernels release the GIL, and threads share the corpus
-            yield workers
-        return
-    with connect(scheduler) as client, client.as_current(), joblib.parallel_config("dask", client=client, scatter=[job], n_jobs=-1):
-        yield sum(client.nthreads().values())
-
-
-@contextmanager
-def connect(scheduler: Any) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise InputError('a scheduler needs Dask: pip install ".[dask]"') from error
-    try:
-        client = scheduler if isinstance(scheduler, Client) else Client(scheduler, timeout=10)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    try:
-        if not client.nthreads():
-            raise InputError(f"the Dask scheduler at {client.scheduler.address} has no workers. Start some with: dask worker ADDRESS")
-        yield client
-    finally:
-        if client is not scheduler:
-            client.close()
-
-
-def _run(job: Job, total: int, workers: int, checkpoint: storage.PathLike | None, scheduler: Any) -> np.ndarray:
-    store = None if checkpoint is None else Checkpoint(checkpoint, job.fingerprint())
-    done = store.finished() if store else {}
-    waiting = [number for number in range(total) if number not in done]
-    if waiting:
-        with _backend(scheduler, job, workers) as at_once, progress_bar("Retraining", len(waiting), "models") as bar:
-            started, tasks = perf_counter(), (joblib.delayed(replicate)(job, number) for number in waiting)
-            for count, (number, scores) in enumerate(joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)):
-                done[number] = scores
-                if store:
-                    store.add(number, scores)
-                if not count:
-                    expected = timedelta(seconds=round((perf_counter() - started) * -(-len(waiting) // at_once)))
-                    announce(logger, f"{len(waiting)} models, {at_once} at a time, should take about {expected}.")
-                bar.update()
-    return np.stack([done[number] for number in range(total)], axis=-1)
+def word_distances(job: Job, model: GeoWord2Vec) -> np.ndarray:
+    """Each word's score, and the side that stands out."""
+    distances = np.nan_to_num(cosine_against_rest(model, [[side] for side in model.regions], job.rows))
+    distances[:, ~testable_sides(job.design.side_units, job.min_units)] = -1
+    return np.stack([distances.max(1), distances.argmax(1) * (len(job.design.sides) > 2)])
 
 
 def pooled_p(observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray) -> np.ndarray:
@@ -162,20 +43,6 @@ def pooled_p(observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray) -> np.
     return p
 
 
-def make_job(design: Design, words: Candidates, options: Options, model: GeoWord2Vec | None) -> tuple[Job, Candidates]:
-    """The job, on just the rows that take part, and the words that the model knows."""
-    kept = design.row_unit >= 0
-    contents = replace(design.corpus.contents, written=None, tags={})
-    corpus = Corpus(contents) if kept.all() else Corpus(contents).select(rows=kept)
-    if model is None:
-        model = GeoWord2Vec(min_count=min(5, options.least_count))
-        model.build_vocab_from_freq(dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True)))
-    rows = np.array([model.wv.key_to_index.get(design.corpus.words[word], -1) for word in words.ids])
-    words = words.keep(rows >= 0, "it is not in the model's vocabulary").required()
-    design = replace(design, corpus=corpus, row_unit=design.row_unit[kept])
-    return Job(design, model.untrained_copy(seed=0, workers=1), rows[rows >= 0], options.seed, options.min_units), words
-
-
 def retrain_test(
     design: Design,
     words: Candidates,
@@ -190,8 +57,8 @@ def retrain_test(
         raise InputError(f"effect_percentile must be from 0 to under 100, not {effect_percentile!r}.")
     if options.by_region or options.n_permutations < 3:
         raise InputError("method='retrain' needs at least 3 permutations, and by_region needs method='score'.")
-    job, words = make_job(design, words, options, model)
-    scores, standouts = _run(job, options.n_permutations + 1, options.workers, checkpoint, scheduler).astype(float)
+    job, words = make_job(design, words, options, model, word_distances)
+    scores, standouts = run_replicates(job, options, checkpoint, scheduler)
     observed, nulls = scores[:, 0], scores[:, 1:]
     low, high = null_interval(nulls, options.confidence)
     # Pooling cannot give more certainty than the number of ways to split the units.

@@ -1,6 +1,7 @@
 """``null_model``: which words are used differently."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ..model import GeoWord2Vec
 from ..scores import cosine_against_rest
 from ..storage import PathLike
 from .candidates import Candidates, find_candidates
-from .contexts import AXES, fit_space, uses_per_unit
+from .contexts import AXES, ContextSpace, fit_space, uses_per_unit
 from .design import Design
 from .effects import squared_distances
 from .engine import Signal
@@ -20,7 +21,6 @@ from .occurrences import sample_uses, unit_cap
 from .options import Options
 from .result import Result
 from .retrain import REPLICATES, retrain_test
-from .shuffling import Cells, Labels
 from .verdict import run_test
 
 
@@ -49,15 +49,9 @@ def null_model(
     :param checkpoint: for ``"retrain"``, a folder from which a killed run resumes.
     :param scheduler: for ``"retrain"``, the address of a Dask scheduler, or a client.
     """
-    if method not in ("score", "retrain"):
-        raise InputError(f"method must be 'score' or 'retrain', not {method!r}.")
-    if method == "score" and (checkpoint or scheduler):
-        raise InputError("checkpoint and scheduler serve method='retrain' (--method retrain). The score test needs neither.")
+    settings = check_method(method, checkpoint, scheduler, options)
     if model is not None and not isinstance(model, GeoWord2Vec):
         raise InputError(f"model must be a GeoWord2Vec, not a {type(model).__name__}.")
-    if method == "retrain":
-        options["n_permutations"] = options.get("n_permutations") or REPLICATES
-    settings = Options.of(options)
     design = settings.design(as_corpus(corpus), a, b)
     words = find_candidates(design, settings).shared(design, settings.min_units)
     if method == "retrain":
@@ -69,18 +63,22 @@ def null_model(
     def scores(standout: np.ndarray) -> np.ndarray:
         return np.full(len(standout), np.nan) if model is None else distances[np.arange(len(standout)), standout]
 
-    return run_test("usage", usage_signal(design, words, settings), design, words, settings, scores)
+    space = fit_space(design, settings.seed, settings.workers)
+    return run_test("usage", usage_signal(space, design, words, settings), design, words, settings, scores)
 
 
-def usage_signal(design: Design, words: Candidates, options: Options) -> Signal:
-    space, cap = fit_space(design, options.seed, options.workers), unit_cap(design, options)
+def check_method(method: str, checkpoint: PathLike | None, scheduler: Any, options: dict[str, Any]) -> Options:
+    if method not in ("score", "retrain"):
+        raise InputError(f"method must be 'score' or 'retrain', not {method!r}.")
+    if method == "score" and (checkpoint or scheduler):
+        raise InputError("checkpoint and scheduler serve method='retrain' (--method retrain). The score test needs neither.")
+    if method == "retrain" and options.get("n_permutations") is None:
+        options = options | {"n_permutations": REPLICATES}
+    return Options.of(options)
+
+
+def usage_signal(space: ContextSpace, design: Design, words: Candidates, options: Options) -> Signal:
+    """``design`` has the space's units, and all or some of its rows."""
+    cap = unit_cap(design, options)
     sample = sample_uses(design, words.ids, cap, uses_per_unit(np.minimum(words.units.sum(1), cap)), options.seed)
-    return Signal(lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, _context_distances)
-
-
-def mean_contexts(cells: Cells) -> Cells:
-    return cells._replace(values=np.ascontiguousarray(cells.values[:, :AXES]))
-
-
-def _context_distances(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    return squared_distances(mean_contexts(cells), labels, inside)
+    return Signal(lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, partial(squared_distances, axes=AXES))

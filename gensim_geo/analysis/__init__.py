@@ -1,0 +1,1 @@
+"""Looking into findings: examples, neighbours, dialect distance and change over time."""

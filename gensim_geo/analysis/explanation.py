@@ -1,0 +1,137 @@
+"""What sets each region's use of a word apart: context words, and sentences that show them."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.columns import Label
+from ..corpus.contents import count_words
+from ..corpus.corpus import as_corpus
+from ..display import Displayed, printable
+from ..errors import InputError, check_whole
+from ..significance.context_kernels import AUTHOR_SHARE
+from ..significance.design import Design, make_design
+from ..significance.occurrences import MAX_UNITS, group_by_unit, sample_uses
+from .examples import Line, line_at
+
+WINDOW = 4
+USES_PER_UNIT = 20
+_DISTANCES = np.array([distance for distance in range(-WINDOW, WINDOW + 1) if distance])
+
+
+class Evidence(NamedTuple):
+    """For one side."""
+
+    contexts: list[tuple[str, float, int]]  # word, z, units that have it near the word
+    examples: list[Line]
+
+
+@dataclass(repr=False)
+class Explanation(Displayed):
+    word: str
+    contexts: pd.DataFrame  # region, context, z, units
+    examples: pd.DataFrame  # region, left, word, right
+
+    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
+        return f"Words near {self.word!r} that set each region apart", self.contexts.set_index(["region", "context"]), []
+
+    def __repr__(self) -> str:
+        lines = []
+        for region in dict.fromkeys(self.examples["region"]):
+            near = ", ".join(self.contexts.loc[self.contexts["region"] == region, "context"]) or "(none stand out)"
+            rows = self.examples[self.examples["region"] == region]
+            lines += [f"{self.word} in {region}, near: {near}", *(f"  {row.left}[{row.word}]{row.right}" for row in rows.itertuples())]
+        return printable("\n".join(lines))
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() + f'<div class="tex2jax_ignore mathjax_ignore">{self.examples.to_html(index=False)}</div>'
+
+
+class Explainer:
+    """Explains many words with one pass over the corpus."""
+
+    def __init__(self, design: Design, ids: Sequence[int], seed: int) -> None:
+        self.design, self._place = design, {word: place for place, word in enumerate(ids)}
+        quota = np.full(len(ids), max(USES_PER_UNIT, 2000 // len(design.unit_side)))
+        self._sample = sample_uses(design, np.array(ids, np.int64), 4 * MAX_UNITS, quota, seed)
+        self._sides, self._counts = design.row_sides(), dict[int, np.ndarray]()
+        self._all = count_words(design.corpus.contents, design.corpus.contents.count, design.rows_by_unit[0])
+
+    def _side_counts(self, side: int) -> np.ndarray:
+        if side not in self._counts:
+            self._counts[side] = self.design.corpus.counts_in(self._sides == side)
+        return self._counts[side]
+
+    def evidence(self, word: int, side: int, topn: int, examples: int) -> tuple[Evidence, Evidence]:
+        """For one side, and for all the others."""
+        corpus, uses = self.design.corpus, group_by_unit(self.design, self._sample.of(np.array([self._place[word]])))
+        offsets, cell = corpus.contents.offsets, np.repeat(np.arange(len(uses.units)), np.diff(uses.bounds))
+        inside = self.design.unit_side[uses.units][cell] == side
+        # A unit's uses share one weight that levels off, so a context word needs several units to stand out.
+        weights = uses.counts / (1 + AUTHOR_SHARE * np.bincount(cell, uses.counts)[cell])
+        at = uses.tokens[:, None] + _DISTANCES
+        use, column = np.nonzero((at >= offsets[uses.rows, None]) & (at < offsets[uses.rows + 1, None]))
+        near, context = np.unique(corpus.contents.tokens[at[use, column]], return_inverse=True)
+        seen = [np.bincount(context, weights[use] * (inside[use] == flag), len(near)) for flag in (True, False)]
+
+        # A word that a region simply uses more, such as its spelling of colour, is expected near any word.
+        own = self._side_counts(side)
+        chance = [
+            weights[inside == flag].sum() * (counts[near] + 0.5) / max(total, 1)
+            for flag, counts, total in ((True, own, own.sum()), (False, self._all - own, self._all.sum() - own.sum()))
+        ]
+        share = np.clip(chance[0] / np.maximum(chance[0] + chance[1], 1e-300), 0.02, 0.98)
+        z = (seen[0] - share * (seen[0] + seen[1])) / np.sqrt(share * (1 - share) * (seen[0] + seen[1]) + 0.5)
+
+        def one_side(flag: bool) -> Evidence:
+            mine = inside[use] == flag
+            units = np.bincount(np.unique(context[mine] * len(uses.units) + cell[use[mine]]) // max(len(uses.units), 1), minlength=len(near))
+            pull = np.where((units >= min(3, len(set(cell[inside == flag])) - 1)) & (units > 0) & (near != word), z if flag else -z, 0)
+            top = [index for index in np.argsort(-pull, kind="stable")[:topn] if pull[index] > 1]
+            contexts = [(corpus.words[near[index]], float(pull[index]), int(units[index])) for index in top]
+            # Short stretches have less to go on, and close words say most.
+            pull, open_uses, lines = np.clip(pull, -1, None), inside == flag, list[Line]()
+            while open_uses.any() and len(lines) < examples:
+                scores = np.bincount(use, (pull[context] * np.abs(pull[context]) + 0.5) / np.abs(_DISTANCES[column]) ** 0.5, len(cell))
+                best = int(np.argmax(np.where(open_uses, scores, -np.inf)))
+                lines.append(line_at(corpus, uses.rows[best], uses.tokens[best]))
+                open_uses &= cell != cell[best]
+                pull[context[use == best]] *= 0.6  # the next sentence should show something else
+            return Evidence(contexts, lines)
+
+        return one_side(True), one_side(False)
+
+
+def explain(
+    corpus: Iterable[Any],
+    word: str,
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    topn: int = 10,
+    examples: int = 5,
+    unit: str | None = None,
+    seed: int = 1,
+) -> Explanation:
+    """The context words that set each region's use apart, and the sentences most typical of that.
+
+    Each sentence is as written and from another author. They are picked to show the difference;
+    :func:`concordance` draws at random. With no region named, each is set against the rest.
+    """
+    corpus = as_corpus(corpus)
+    for name, value in (("topn", topn), ("examples", examples), ("seed", seed)):
+        check_whole(name, value, int(name != "seed"))
+    index, design = corpus.word_id(word), make_design(corpus, a, b, unit=unit, seed=seed)
+    explainer = Explainer(design, [index], seed)
+    if len(design.sides) == 2:
+        found = list(explainer.evidence(index, 0, topn, examples))
+    else:
+        found = [explainer.evidence(index, side, topn, examples)[0] for side in range(len(design.sides))]
+    if not any(evidence.examples for evidence in found):
+        raise InputError(f"these regions never use {word!r}.")
+    contexts = [(side, *row) for side, evidence in zip(design.sides, found, strict=True) for row in evidence.contexts]
+    lines = [(side, *line) for side, evidence in zip(design.sides, found, strict=True) for line in evidence.examples]
+    return Explanation(word, pd.DataFrame(contexts, columns=["region", "context", "z", "units"]), pd.DataFrame(lines, columns=["region", *Line._fields]))

@@ -1,0 +1,197 @@
+"""Whether two regions drift apart or together."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.columns import Column, Label
+from ..corpus.corpus import as_corpus
+from ..display import Displayed
+from ..errors import InputError, UnknownKeyError, check_non_negative, check_whole, listing
+from ..model import GeoWord2Vec
+from ..runtime import progress_bar, step_name
+from ..significance.candidates import Candidates, find_candidates
+from ..significance.contexts import fit_space
+from ..significance.design import Design
+from ..significance.engine import joint_effects
+from ..significance.options import Options
+from ..significance.result import Result
+from ..significance.retrain import retrain_test
+from ..significance.units import combine
+from ..significance.usage import check_method, usage_signal
+from ..significance.verdict import null_interval, run_test
+from ..storage import PathLike
+
+SHUFFLES = 99
+MAX_WINDOWS = 500
+
+
+class Window(NamedTuple):
+    start: Label
+    design: Design
+    words: Candidates
+
+
+@dataclass(repr=False)
+class DistanceOverTime(Displayed):
+    """The first paper's Sem_t.
+
+    :ivar table: by window: ``sem``, the mean distance of the chosen words, with its ``null`` and that
+        null's interval; and the same for ``all`` the words tested often enough, with no choosing.
+    :ivar words: the chosen words, significant in at least ``min_windows`` windows.
+    :ivar paths: by word and window: each word's own distance, null, q and significance.
+    """
+
+    table: pd.DataFrame
+    words: list[str]
+    paths: pd.DataFrame
+    sides: list[Label]
+    min_windows: int
+    notes: list[str]
+
+    def path(self, word: str) -> pd.DataFrame:
+        if word not in self.paths.index:
+            raise UnknownKeyError(f"{word!r} was not tested in any window. It may be too rare.")
+        return self.paths.loc[word]
+
+    def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
+        title = (
+            f"{self.sides[0]} against {self.sides[1]}: {len(self.words):,} words differ in at least "
+            f"{self.min_windows} of {len(self.table)} windows."
+        )
+        return title, self.table, self.notes
+
+
+def distance_over_time(
+    corpus: Iterable[Any],
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    period: float = 5,
+    min_windows: int | None = None,
+    method: str = "score",
+    model: GeoWord2Vec | None = None,
+    checkpoint: PathLike | None = None,
+    scheduler: Any = None,
+    **options: Any,
+) -> DistanceOverTime:
+    """The mean distance, in each window of ``period`` years, of the words that differ in every window.
+
+    The distance is the ``effect`` of :func:`null_model`, which more text does not raise; with
+    ``method="retrain"`` it is the paper's standardised cosine. The null curve comes from choosing as
+    many words again under each shuffle, so it shows what the choosing alone produces.
+
+    :param min_windows: choose the words that are significant in at least this many windows.
+    """
+    settings, corpus = check_method(method, checkpoint, scheduler, options), as_corpus(corpus)
+    check_non_negative("period", period)
+    if not period or len((periods := corpus.periods(period)).labels) > MAX_WINDOWS:
+        raise InputError(f"period={period} gives more than {MAX_WINDOWS} windows. Make it longer; it is in years.")
+    design = settings.design(corpus, a, b)
+    if len(design.sides) > 2:
+        raise InputError(f"name one or two regions, or merge them into blocs. This corpus has: {listing(design.sides, 60)}.")
+    notes = [note for note in design.notes if "unbalanced in time" not in note]
+    windows = list(_windows(design, periods, settings, notes))
+    if len(windows) < 2:
+        raise InputError(" ".join([f"fewer than two windows of {period} years can be tested. Try a longer period.", *notes]))
+    needed = len(windows) if min_windows is None else min_windows
+    check_whole("min_windows", needed, 1, len(windows))
+
+    if method == "retrain":
+        tested = _retrained(windows, settings, model, checkpoint, scheduler)
+    else:
+        tested = _scored(design, periods, windows, settings)
+    results, measures = zip(*tested, strict=True)
+    return _curves(windows, results, measures, needed, settings, notes)
+
+
+def _windows(design: Design, periods: Column, options: Options, notes: list[str]) -> Iterator[Window]:
+    """The windows that can be tested. Each keeps the whole design's numbering of units."""
+    thin = []
+    for code, start in enumerate(periods.labels):
+        part = replace(design, row_unit=np.where(periods.codes == code, design.row_unit, np.int32(-1)), notes=[])
+        try:
+            part.compact().check(options.fdr)
+            yield Window(start, part, find_candidates(part, options).shared(part, options.min_units))
+        except InputError:
+            thin.append(start)
+    if thin:
+        notes.append(f"Left out the windows with too few {design.unit}s or words to test: {listing(thin)}.")
+    if undated := np.count_nonzero((periods.codes < 0) & (design.row_unit >= 0)):
+        notes.append(f"Left out {undated:,} texts with no time.")
+
+
+Tested = Iterator[tuple[Result, pd.DataFrame]]  # and by word, its distance followed by its shuffled distances
+
+
+def _scored(design: Design, periods: Column, windows: list[Window], options: Options) -> Tested:
+    space, random = fit_space(design, options.seed, options.workers), np.random.default_rng([options.seed, 8])
+    # An author keeps one label in all windows, and trades it with authors of the same first window.
+    rows, bounds = design.rows_by_unit
+    cohorts = replace(design, unit_stratum=combine(design.unit_stratum, np.minimum.reduceat(periods.codes[rows], bounds[:-1])))
+    shuffles = np.array([design.unit_side, *(cohorts.shuffled(random) for _ in range(max(SHUFFLES, options.fewest_draws)))])
+    with progress_bar("Testing windows", len(windows), "windows") as bar:
+        for _, part, words in windows:
+            signal = usage_signal(space, part, words, options)
+            with step_name(None):
+                result = run_test("usage", signal, part, words, options, lambda standout: np.full(len(standout), np.nan))
+            yield result, pd.DataFrame(joint_effects(signal, signal.labels(part, options), shuffles, options.workers), words.names)
+            bar.update()
+
+
+def _retrained(windows: list[Window], options: Options, model: GeoWord2Vec | None, checkpoint: PathLike | None, scheduler: Any) -> Tested:
+    for start, part, words in windows:
+        folder = None if checkpoint is None else Path(checkpoint, str(start))
+        result = retrain_test(part.compact(), words, options, model, 95, folder, scheduler)
+        scores, nulls = np.column_stack([result.table["score"], result.nulls]), result.nulls.astype(float)
+        yield result, pd.DataFrame((scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12), result.table.index)
+
+
+def _mean(values: np.ndarray) -> np.ndarray:
+    """Over the first axis, without the NaNs, and NaN where there is nothing else."""
+    known = np.isfinite(values)
+    return np.where(known, values, 0).sum(0) / np.where(known.any(0), known.sum(0), np.nan)
+
+
+def _curves(
+    windows: list[Window], results: tuple[Result, ...], measures: tuple[pd.DataFrame, ...], needed: int, options: Options, notes: list[str]
+) -> DistanceOverTime:
+    starts = pd.Index([window.start for window in windows], name="window")
+    paths = pd.concat({start: _path_rows(*tested, options) for start, *tested in zip(starts, results, measures, strict=True)}, names=["window", "word"])
+    paths = paths.swaplevel().sort_index()
+    hits = paths["significant"].groupby("word").agg(["sum", "size"])
+    eligible, chosen = hits.index[hits["size"] >= needed], hits.index[hits["sum"] >= needed]
+
+    distances = np.stack([measure.reindex(eligible).to_numpy(np.float32) for measure in measures], 1)  # word, window, shuffle
+    nulls = np.moveaxis(distances[:, :, 1:], 2, 0)
+    z = np.nan_to_num((nulls - _mean(nulls)) / (np.sqrt(_mean((nulls - _mean(nulls)) ** 2)) + 1e-12), nan=-np.inf)
+    picks = np.argsort(-np.sort(z, 2)[:, :, -needed], 1)[:, : len(chosen)]
+    curves = {
+        "sem": (_mean(distances[eligible.get_indexer(chosen), :, 0]), np.array([_mean(null[pick]) for null, pick in zip(nulls, picks, strict=True)])),
+        "all": (_mean(distances[:, :, 0]), _mean(distances[:, :, 1:]).T),
+    }
+    table = pd.DataFrame(index=starts)
+    for name, (observed, shuffled) in curves.items():
+        prefix = "null" if name == "sem" else "all_null"
+        table[name], table[prefix] = observed, _mean(shuffled)
+        table[f"{prefix}_low"], table[f"{prefix}_high"] = null_interval(np.where(np.isnan(shuffled), _mean(shuffled), shuffled).T, options.confidence)
+    table["significant"] = [len(result.significant) for result in results]
+    table[f"{windows[0].design.unit}s"] = [len(window.design.compact().unit_side) for window in windows]
+    table["tokens"] = [sum(result.about["tokens"]) for result in results]
+    if not len(chosen):
+        offers = [f"min_windows={k} gives {found:,}" for k in range(needed - 1, 0, -1) if (found := (hits["sum"] >= k).sum())]
+        advice = f"To use the words significant in at least k windows: {listing(offers, 4)}." if offers else "None is in any window."
+        notes.append(f"No word is significant in {'every window' if needed == len(windows) else f'{needed} windows'}, so sem is empty. {advice}")
+    return DistanceOverTime(table, list(chosen), paths, windows[0].design.sides, needed, notes)
+
+
+def _path_rows(result: Result, measure: pd.DataFrame, options: Options) -> pd.DataFrame:
+    distances = measure.reindex(result.table.index).to_numpy()
+    null = _mean(distances[:, 1:].T)
+    low, high = null_interval(np.where(np.isnan(distances[:, 1:]), null[:, None], distances[:, 1:]), options.confidence)
+    rows = pd.DataFrame({"distance": distances[:, 0], "null": null, "null_low": low, "null_high": high}, result.table.index)
+    return rows.join(result.table[["q", "significant"]])
