@@ -168,6 +168,11 @@ class GeoWord2Vec(TrainableModel):
             scores[rows] = log_probabilities(picked, bounds_of(lengths[rows]), (vectors, self.syn1), self._tree, shape)
         return scores[:total_sentences]
 
+    def options(self) -> dict[str, Any]:
+        """The options that decide what training does."""
+        names = "vector_size window sg hs negative ns_exponent cbow_mean shrink_windows alpha min_alpha epochs"
+        return {name: getattr(self, name) for name in f"{names} min_count sample facets l2 max_author_tokens".split()}
+
     def untrained_copy(self, *, seed: int, workers: int) -> "GeoWord2Vec":
         """A model with this one's options and vocabulary, fresh weights and no regions."""
         blank = type(self).__new__(type(self))

@@ -33,7 +33,7 @@ MAX_REGIONS = 1000
 WORDS = 2000
 UNITS_PER_REGION = 10  # on average, after bundling; at least FEWEST_UNITS in all
 FEWEST_UNITS = 600
-PERMUTATIONS = 999
+PERMUTATIONS, FEWER_PERMUTATIONS, MANY_PAIRS = 9999, 999, 2000
 _GRAM_WORDS = 32
 
 
@@ -168,7 +168,7 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
     products = np.stack([np.triu(gram, 1) + np.triu(gram, 1).T for gram in grams], axis=-1)  # no unit pairs with itself
 
     def shuffle(batch: np.ndarray) -> pd.DataFrame:
-        seed, draws = np.random.default_rng([options.seed, 7]).integers(2**63, dtype=np.uint64), options.n_permutations or PERMUTATIONS
+        seed, draws = np.random.default_rng([options.seed, 7]).integers(2**63, dtype=np.uint64), options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS)
         return _summary(pair_distances(products, design.unit_side, design.unit_stratum, batch, (draws, seed)), options)
 
     return pd.concat(in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers), ignore_index=True)

@@ -25,14 +25,14 @@ _DISTANCES = np.array([distance for distance in range(-WINDOW, WINDOW + 1) if di
 class Evidence(NamedTuple):
     """For one side."""
 
-    contexts: list[tuple[str, float, int]]  # word, z, units that have it near the word
+    contexts: list[tuple[str, float, int]]  # word, strength, units that have it near the word
     examples: list[Line]
 
 
 @dataclass(repr=False)
 class Explanation(Displayed):
     word: str
-    contexts: pd.DataFrame  # region, context, z, units
+    contexts: pd.DataFrame  # region, context, strength, units
     examples: pd.DataFrame  # region, left, word, right
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
@@ -86,6 +86,9 @@ class Explainer:
         share = np.clip(chance[0] / np.maximum(chance[0] + chance[1], 1e-300), 0.02, 0.98)
         z = (seen[0] - share * (seen[0] + seen[1])) / np.sqrt(share * (1 - share) * (seen[0] + seen[1]) + 0.5)
 
+        # Of two words with the same evidence, the more lopsided says more than "the" does.
+        z *= np.sqrt(np.abs(np.log((seen[0] + share) / (seen[1] + 1 - share) * (1 - share) / share)))
+
         def one_side(flag: bool) -> Evidence:
             mine = inside[use] == flag
             units = np.bincount(np.unique(context[mine] * len(uses.units) + cell[use[mine]]) // max(len(uses.units), 1), minlength=len(near))
@@ -134,4 +137,4 @@ def explain(
         raise InputError(f"these regions never use {word!r}.")
     contexts = [(side, *row) for side, evidence in zip(design.sides, found, strict=True) for row in evidence.contexts]
     lines = [(side, *line) for side, evidence in zip(design.sides, found, strict=True) for line in evidence.examples]
-    return Explanation(word, pd.DataFrame(contexts, columns=["region", "context", "z", "units"]), pd.DataFrame(lines, columns=["region", *Line._fields]))
+    return Explanation(word, pd.DataFrame(contexts, columns=["region", "context", "strength", "units"]), pd.DataFrame(lines, columns=["region", *Line._fields]))

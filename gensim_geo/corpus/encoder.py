@@ -112,7 +112,8 @@ class Encoder:
             if name not in ("author", "doc"):  # ids are often case-sensitive
                 column, changes = merge_spellings(column)
                 if changes:
-                    merged = listing(f"{old!r} as {new!r}" for old, new in changes.items())
+                    # Notes reach the report, and another column's labels could be people's names.
+                    merged = listing(f"{old!r} as {new!r}" for old, new in changes.items()) if name == "region" else f"{len(changes):,} in all"
                     contents.notes.append(f"Read {name} labels that differ only in case or spacing as one: {merged}.")
             if column.labels or name == "region":
                 contents.columns[name] = column

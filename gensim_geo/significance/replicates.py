@@ -26,10 +26,6 @@ from .options import Options
 
 logger = logging.getLogger(__name__)
 
-_MODEL_OPTIONS = (
-    *("vector_size", "window", "sg", "hs", "negative", "ns_exponent", "cbow_mean", "shrink_windows"),
-    *("alpha", "min_alpha", "epochs", "facets", "l2", "max_author_tokens"),
-)
 
 
 @dataclass
@@ -45,7 +41,7 @@ class Job:
 
     def fingerprint(self) -> str:
         design, contents, model = self.design, self.design.corpus.contents, self.template
-        options = [getattr(model, name) for name in _MODEL_OPTIONS]
+        options = model.options()
         digest = hashlib.sha256(repr([__version__, self.seed, self.min_units, self.measure.__name__, options, contents.words, model.wv.index_to_key]).encode())
         columns = [design.corpus.column(name).codes for name in model.facets + ["author"] * bool(model.max_author_tokens)]
         vocabulary = [self.rows, model.wv.expandos["count"], model.wv.expandos["sample_int"]]

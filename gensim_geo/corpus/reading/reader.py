@@ -82,7 +82,7 @@ def read_corpus(
     :param format: needed where the file's name does not tell it.
     :param metadata, on: a second table of labels, and the column that joins it to the texts.
     :param polygons: GeoJSON, a shapefile or a GeoDataFrame, which turns ``latitude`` and
-        ``longitude`` into the region that its field ``polygon_name`` names.
+        ``longitude`` into the region that its field ``polygon_name`` names, unless ``region`` is given.
     :param where: conditions that rows must meet, such as ``["lang=en", "year>=1900"]``.
     :param sample: the share of rows to keep, drawn with ``seed``.
     """
@@ -169,7 +169,7 @@ class Reader:
             raise InputError(f"the metadata has different rows for {key} {twice!r}. Keep one row for each.")
 
     def _essential(self, source: Source) -> list[str]:
-        if self.locator:
+        if self.locator and "region" not in self.named:
             return ["text", "latitude", "longitude"]
         return ["text"] if source.region is not None and "region" not in self.named else ["text", "region"]
 
@@ -188,7 +188,7 @@ class Reader:
         """The rows to keep, with a column for each role."""
         essential = self._essential(source)
         roles = [*essential, "author", "doc", "time", *(["count"] if source.format == "ngrams" else []), *self.named]
-        roles += [] if self.locator else ["region"]
+        roles += [] if "latitude" in essential else ["region"]
         with self._open(source, self.named.get("text", "text"), lambda names: self._choose(source, names, ["text"])) as table:
             chosen = self._choose(source, table.columns, dict.fromkeys(roles))
             self.columns_used |= chosen
@@ -200,7 +200,7 @@ class Reader:
                 if key:
                     batch = self._joined(batch[key], [name for name in needed if name not in batch]) | batch
                 cells = {role: batch[column] for role, column in chosen.items()}
-                if self.locator:
+                if self.locator and "latitude" in essential:
                     cells["region"] = as_texts(self.locator.regions(*(cells[axis].to_pylist() for axis in essential[1:])))  # type: ignore[arg-type]
                 elif "region" not in cells:
                     cells["region"] = pa.repeat(as_texts([str(source.region)])[0], len(cells["text"]))
