@@ -59,8 +59,10 @@ def main():
                         rows.append(row | (quality(model.wv) if options.quality else {}))
                 table = pd.DataFrame(rows).groupby("route").mean()
                 speedup = table.drop("ours").min() / table.loc["ours"]
-                print(f"\n{name}, {workers} worker(s): training {speedup['training s']:.2f}x, "
-                      f"constructor {speedup['constructor s']:.2f}x")
+                print(
+                    f"\n{name}, {workers} worker(s): training {speedup['training s']:.2f}x, "
+                    f"constructor {speedup['constructor s']:.2f}x"
+                )
                 show(table)
 
 

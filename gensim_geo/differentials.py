@@ -59,7 +59,9 @@ class Differentials:
         counts[self.words[self.rows(number)]] = self.counts[self.rows(number)]
         return counts
 
-    def add(self, seen: dict[int, tuple[np.ndarray, np.ndarray]], count_again: bool, check_fits: Callable[[int], None]) -> None:
+    def add(
+        self, seen: dict[int, tuple[np.ndarray, np.ndarray]], count_again: bool, check_fits: Callable[[int], None]
+    ) -> None:
         """Make a row of zeros for each new pair. ``seen`` maps a label's number to its words and their counts."""
         old_labels, nothing = len(self.starts) - 1, (np.zeros(0, np.int32), np.zeros(0, np.int64))
         olds = [self.rows(number) if number < old_labels else slice(0, 0) for number in range(len(self.labels))]

@@ -22,14 +22,16 @@ class EmptyCorpusError(InputError, RuntimeError):
 
 def listing(names: Iterable[object], most: int = 12) -> str:
     """Names for a message, cut short when there are many."""
-    shown = [str(name)[:60] for name in names]
+    shown = [str(name)[:120] for name in names]
     rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + rest if shown else "(none)"
 
 
 def unknown_word(word: object, known: Sequence[str], why: str) -> UnknownKeyError:
     close = get_close_matches(str(word).lower(), known[:30_000], 3, 0.75)
-    return UnknownKeyError(f"unknown word {word!r}: {why}. " + (f"Did you mean: {listing(close)}?" if close else "Check its spelling."))
+    return UnknownKeyError(
+        f"unknown word {word!r}: {why}. " + (f"Did you mean: {listing(close)}?" if close else "Check its spelling.")
+    )
 
 
 def check_whole(name: str, value: object, least: int, most: int | None = None) -> None:

@@ -8,7 +8,11 @@ from .runtime import summing_kernel
 
 @summing_kernel
 def log_probabilities(
-    words: np.ndarray, bounds: np.ndarray, tables: tuple[np.ndarray, np.ndarray], tree: Tree, shape: tuple[int, bool, bool]
+    words: np.ndarray,
+    bounds: np.ndarray,
+    tables: tuple[np.ndarray, np.ndarray],
+    tree: Tree,
+    shape: tuple[int, bool, bool],
 ) -> np.ndarray:
     """``tables`` holds the input and output vectors; ``shape`` the window, skip-gram and cbow_mean."""
     (vectors, outputs), (window, skip_gram, mean) = tables, shape

@@ -18,4 +18,6 @@ def memory_limit() -> int:
 def check_fits(size: float, job: str, remedy: str) -> None:
     limit = memory_limit()
     if size > USABLE * limit:
-        raise InputError(f"{job} needs {size / 1e9:,.1f} GB of memory, and this machine has {limit / 1e9:,.1f} GB. {remedy}")
+        raise InputError(
+            f"{job} needs {size / 1e9:,.1f} GB of memory, and this machine has {limit / 1e9:,.1f} GB. {remedy}"
+        )

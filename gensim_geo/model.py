@@ -114,7 +114,9 @@ class GeoWord2Vec(TrainableModel):
             rows = self.differentials.rows(number)
             vectors[self.differentials.words[rows]] += self.differentials.vectors[rows, : self.vector_size]
         kept = np.flatnonzero(counts >= min_count)
-        view.fill([self.wv.index_to_key[row] for row in kept.tolist()], vectors[kept] if min_count else vectors, counts[kept])
+        view.fill(
+            [self.wv.index_to_key[row] for row in kept.tolist()], vectors[kept] if min_count else vectors, counts[kept]
+        )
 
     def _counts(self, active: tuple[int, ...]) -> np.ndarray:
         counts = [self.differentials.word_counts(number, len(self.wv)) for number in active]

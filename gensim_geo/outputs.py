@@ -28,7 +28,9 @@ class OutputFolder:
         self.path, self.names = Path(path), names
         nearest = next(folder for folder in (self.path.absolute(), *self.path.absolute().parents) if folder.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
-            raise InputError(f"cannot write to {self.path}: {nearest} is not a folder that you may write in. Choose another --out.")
+            raise InputError(
+                f"cannot write to {self.path}: {nearest} is not a folder that you may write in. Choose another --out."
+            )
         self._refuse_foreign(names)
 
     def _record(self) -> dict[str, list[str]]:
@@ -39,7 +41,9 @@ class OutputFolder:
 
     def _refuse_foreign(self, names: Sequence[str]) -> None:
         record, present = self._record(), [self.path / name for name in names if os.path.lexists(self.path / name)]
-        if foreign := [path.name for path in present if not path.is_file() or _checksum(path) not in record.get(path.name, ())]:
+        if foreign := [
+            path.name for path in present if not path.is_file() or _checksum(path) not in record.get(path.name, ())
+        ]:
             raise InputError(
                 f"{self.path} has files that gensim-geo did not write, or that were changed since: {listing(foreign)}. "
                 "Move them, or choose another --out."

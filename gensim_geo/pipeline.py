@@ -25,7 +25,16 @@ from .significance.usage import check_method, null_model
 from .spreadsheets import write_csv
 
 TABLES = {"usage": "words.csv", "frequency": "frequency.csv", "grammar": "pos.csv", "variants": "variants.csv"}
-FILES = [CORPUS, MODEL, REPORT, "signals.csv", "regions.csv", "shares.csv", *TABLES.values(), *(f"{name}.npz" for name in TABLES)]
+FILES = [
+    CORPUS,
+    MODEL,
+    REPORT,
+    "signals.csv",
+    "regions.csv",
+    "shares.csv",
+    *TABLES.values(),
+    *(f"{name}.npz" for name in TABLES),
+]
 MAPPED_WORDS = 200
 _BUILT_IN_COLUMNS = {"author", "doc", "region", "text", "block", "time", "year", "decade", "century"}
 
@@ -46,7 +55,9 @@ class Reading:
         saved = Path(self.source, CORPUS) if Path(self.source, CORPUS).is_file() else Path(self.source)
         if saved.suffix == ".npz":
             if unusable := self.options.keys() - {"facets", "polygons", "polygon_name"}:
-                raise InputError(f"{saved} has been read already, so these options cannot apply: {listing(sorted(unusable))}.")
+                raise InputError(
+                    f"{saved} has been read already, so these options cannot apply: {listing(sorted(unusable))}."
+                )
             corpus = Corpus.load(saved)
         else:
             extra = [name for name in columns if name and name.lower() not in _BUILT_IN_COLUMNS]
@@ -64,10 +75,19 @@ class Reading:
 
     def recorded(self, corpus: Corpus, unit: str) -> dict[str, Any]:
         """For the report, which shows neither this machine's folders nor any author."""
-        options = self.options | {name: Path(self.options[name]).name for name in ("metadata", "polygons") if name in self.options}
+        options = self.options | {
+            name: Path(self.options[name]).name for name in ("metadata", "polygons") if name in self.options
+        }
         private = tuple(name.lower() for name in (corpus.contents.read_from.get("author", "author"), unit))
-        options["where"] = ["(a filter on authors)" if rule.strip().lower().startswith(private) else rule for rule in options.get("where", ())]
-        return options | {"merge": self.blocs or None, "lemmas": self.lemmas and Path(self.lemmas).name, "phrases": self.phrases or None}
+        options["where"] = [
+            "(a filter on authors)" if rule.strip().lower().startswith(private) else rule
+            for rule in options.get("where", ())
+        ]
+        return options | {
+            "merge": self.blocs or None,
+            "lemmas": self.lemmas and Path(self.lemmas).name,
+            "phrases": self.phrases or None,
+        }
 
 
 @dataclass
@@ -106,7 +126,9 @@ def compare(reading: Reading, plan: Plan, out: Path) -> list[Result]:
     return run(corpus, plan, folder, Path(reading.source).name, reading, **geography)
 
 
-def run(corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: Reading | None = None, **geography: Any) -> list[Result]:
+def run(
+    corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: Reading | None = None, **geography: Any
+) -> list[Result]:
     _adopt_tags(corpus, folder.path / CORPUS)
     if plan.tagging:
         Tagger(corpus, plan.tagging["nlp"], plan.tagging.get("tags", "fine"))
@@ -117,11 +139,18 @@ def run(corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: 
     # The quick tests go first, so that a design that cannot be tested is refused before training.
     with step_name("Frequency"):
         frequency = frequency_test(corpus, *plan.regions, **quick)
-        variants = [frequency_test(corpus, *plan.regions, variants=plan.variants, **quick | {"words": None})] if plan.variants else []
+        variants = (
+            [frequency_test(corpus, *plan.regions, variants=plan.variants, **quick | {"words": None})]
+            if plan.variants
+            else []
+        )
     model = plan.new_model()
     model.build_vocab(corpus)
     model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
-    results = [null_model(corpus, *plan.regions, model=model, **plan.retraining, **(plan.testing if retraining else testing)), frequency]
+    results = [
+        null_model(corpus, *plan.regions, model=model, **plan.retraining, **(plan.testing if retraining else testing)),
+        frequency,
+    ]
     if plan.tagging:
         results.append(pos_test(corpus, *plan.regions, **plan.tagging, **quick))
 
@@ -137,7 +166,16 @@ def run(corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: 
         model.save(draft / MODEL)
         corpus.save(draft / CORPUS)
         settings = reading.recorded(corpus, frequency.about["unit"]) if reading else None
-        write_report(draft / REPORT, corpus, *results, model=model, examples=plan.examples, source=source, settings=settings, **geography)
+        write_report(
+            draft / REPORT,
+            corpus,
+            *results,
+            model=model,
+            examples=plan.examples,
+            source=source,
+            settings=settings,
+            **geography,
+        )
     results[0].notes[:0] = corpus.notes
     return results + variants
 
@@ -147,4 +185,6 @@ def _adopt_tags(corpus: Corpus, earlier: Path) -> None:
     if earlier.is_file() and (old := Corpus.load(earlier)).contents.tags:
         pairs = zip((old.contents.offsets, *old.written), (corpus.contents.offsets, *corpus.written), strict=True)
         if all(np.array_equal(*pair) for pair in pairs):
-            corpus.contents.tags = {name: tags for name, tags in old.contents.tags.items() if name != "given"} | corpus.contents.tags
+            corpus.contents.tags = {
+                name: tags for name, tags in old.contents.tags.items() if name != "given"
+            } | corpus.contents.tags

@@ -106,7 +106,14 @@ def one_blas_thread() -> Iterator[None]:
 def progress_bar(description: str, total: float | None, unit: str) -> Any:
     scaled = total is None or total >= 1000
     name, hidden = _step_name.get() or description, _step_name.get() is None or not _bars_shown.get()
-    return tqdm(desc=name, total=total, unit=f" {unit}", unit_scale=scaled, disable=hidden, mininterval=0.1 if sys.stderr and sys.stderr.isatty() else 10)
+    return tqdm(
+        desc=name,
+        total=total,
+        unit=f" {unit}",
+        unit_scale=scaled,
+        disable=hidden,
+        mininterval=0.1 if sys.stderr and sys.stderr.isatty() else 10,
+    )
 
 
 def announce(logger: Logger, message: str) -> None:

@@ -31,7 +31,9 @@ def _ranked(scores: Any, words: Any) -> pd.Series:
     return pd.Series(scores, pd.Index(words, name="word"), float, "score").sort_values(ascending=False, kind="stable")
 
 
-def cosine_scores(model: GeoWord2Vec, a: Label | None = None, b: Label | None = None, *, min_count: int = 1) -> pd.Series:
+def cosine_scores(
+    model: GeoWord2Vec, a: Label | None = None, b: Label | None = None, *, min_count: int = 1
+) -> pd.Series:
     """Cosine distance between each word's vectors in two regions, largest first.
 
     A word needs ``min_count`` uses on each side. The vector of "the rest" is the mean of the other
@@ -70,23 +72,31 @@ def cosine_against_rest(model: GeoWord2Vec, sides: list[list[Label]], rows: np.n
     return distances
 
 
-def frequency_scores(corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, min_count: int = 1) -> pd.Series:
+def frequency_scores(
+    corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, min_count: int = 1
+) -> pd.Series:
     """log2 of the ratio of each word's probabilities, largest first: positive where ``a`` uses it more.
 
     Where one side never uses the word, the ratio is one plus twice the count expected there.
     """
     corpus = as_corpus(corpus)
-    first, second = (corpus.counts_in(corpus.rows_in(regions)) for regions in _two_sides(corpus.regions, a, b, "corpus"))
+    first, second = (
+        corpus.counts_in(corpus.rows_in(regions)) for regions in _two_sides(corpus.regions, a, b, "corpus")
+    )
     if not first.any() or not second.any():
         raise InputError("one of these regions has no words.")
     kept = np.flatnonzero(first + second >= max(min_count, 1))
-    return _ranked(log_ratios(first[kept], first.sum(), second[kept], second.sum()), [corpus.words[word] for word in kept])
+    return _ranked(
+        log_ratios(first[kept], first.sum(), second[kept], second.sum()), [corpus.words[word] for word in kept]
+    )
 
 
 def log_ratios(first: np.ndarray, first_total: Any, second: np.ndarray, second_total: Any) -> np.ndarray:
     """Adding half a use to a zero would give a small region the higher rate of a word that it never uses."""
     p, q = first / np.maximum(first_total, 1), second / np.maximum(second_total, 1)
-    return np.log2(np.where(p > 0, p, q / (1 + 2 * q * first_total)) / np.where(q > 0, q, p / (1 + 2 * p * second_total)))
+    return np.log2(
+        np.where(p > 0, p, q / (1 + 2 * q * first_total)) / np.where(q > 0, q, p / (1 + 2 * p * second_total))
+    )
 
 
 def jensen_shannon(first: pd.Series, second: pd.Series) -> pd.Series:
@@ -118,7 +128,9 @@ def pos_distributions(
     :param normalize: False gives counts.
     """
     corpus = as_corpus(corpus)
-    names = corpus.regions if regions is None else [corpus.regions[corpus.region_code(name)] for name in as_list(regions)]
+    names = (
+        corpus.regions if regions is None else [corpus.regions[corpus.region_code(name)] for name in as_list(regions)]
+    )
     sampling = {"uses_per_word": uses_per_word, "seed": seed, "workers": workers}
     counts = _tag_counts(corpus, [[name] for name in names], Tagger(corpus, nlp, tags), words, min_count, **sampling)
     table = counts.unstack("tag", fill_value=0).rename(index=dict(enumerate(names)), level="region")
@@ -158,7 +170,9 @@ def _tag_counts(
     seed: int = 1,
     workers: int = -1,
 ) -> pd.Series:
-    ids = np.arange(len(corpus.words)) if words is None else np.unique([corpus.word_id(word) for word in as_list(words)])
+    ids = (
+        np.arange(len(corpus.words)) if words is None else np.unique([corpus.word_id(word) for word in as_list(words)])
+    )
     ids = ids[corpus.word_counts[ids] >= min_count]
     uses, names = tagged_uses(tagger, side_of_rows(corpus, sides), ids, uses_per_word, seed, worker_count(workers))
     levels = np.array(corpus.words, object)[ids[uses["word"]]], uses["group"], np.array(names, object)[uses["tag"]]

@@ -105,7 +105,9 @@ def address(_: Any, array: Any, index: Any) -> Any:
         view = context.make_array(array)(context, builder, args[0])
         if context.enable_boundscheck:
             cgutils.do_boundscheck(context, builder, args[1], builder.extract_value(view.shape, 0), 0)
-        return builder.add(builder.ptrtoint(view.data, INT64), builder.mul(args[1], builder.extract_value(view.strides, 0)))
+        return builder.add(
+            builder.ptrtoint(view.data, INT64), builder.mul(args[1], builder.extract_value(view.strides, 0))
+        )
 
     return types.int64(array, types.int64), emit
 

@@ -108,7 +108,9 @@ class TrainableModel(Word2Vec):
         super().build_vocab_from_freq(word_freq, *args, **kwargs)
         self.corpus_total_words = sum(word_freq.values())
 
-    def scan_vocab(self, corpus_iterable: Any = None, corpus_file: Any = None, *args: Any, **kwargs: Any) -> tuple[int, int]:
+    def scan_vocab(
+        self, corpus_iterable: Any = None, corpus_file: Any = None, *args: Any, **kwargs: Any
+    ) -> tuple[int, int]:
         corpus = self._encode(corpus_iterable, corpus_file)
         counts = corpus.word_counts
         if self.max_author_tokens is not None:  # subsampling and the tree should fit what training sees
@@ -119,7 +121,9 @@ class TrainableModel(Word2Vec):
             self.raw_vocab = dict(nlargest(self.max_vocab_size, self.raw_vocab.items(), key=lambda item: item[1]))
         return corpus.n_tokens, len(corpus)
 
-    def prepare_vocab(self, update: bool = False, keep_raw_vocab: bool = False, trim_rule: Any = None, **kwargs: Any) -> Any:
+    def prepare_vocab(
+        self, update: bool = False, keep_raw_vocab: bool = False, trim_rule: Any = None, **kwargs: Any
+    ) -> Any:
         least = kwargs.get("min_count") or self.min_count
         kept = (word for word, count in self.raw_vocab.items() if utils.keep_vocab_item(word, count, least, trim_rule))
         if update and not len(self.wv.vectors):
@@ -171,7 +175,9 @@ class TrainableModel(Word2Vec):
         self.prepare_weights()
 
     def estimate_memory(self, vocab_size: int | None = None, report: dict[str, int] | None = None) -> dict[str, int]:
-        return super().estimate_memory(vocab_size, {**(report or {}), "differentials": self.differentials.vectors.nbytes})
+        return super().estimate_memory(
+            vocab_size, {**(report or {}), "differentials": self.differentials.vectors.nbytes}
+        )
 
     def _check_fits(self, new_rows: int) -> None:
         size = self.estimate_memory()["total"] + new_rows * self.differentials.vectors.shape[1] * 4
@@ -181,7 +187,11 @@ class TrainableModel(Word2Vec):
 
     def _columns(self, corpus: Corpus) -> dict[str, Column]:
         """Bare sentences have no facets to look for."""
-        return {facet: corpus.column(facet) for facet in ["region", *self.facets] if corpus.regions or facet in corpus.facets}
+        return {
+            facet: corpus.column(facet)
+            for facet in ["region", *self.facets]
+            if corpus.regions or facet in corpus.facets
+        }
 
     def _labels_for(
         self, corpus: Corpus, listed: list[Label] | None, known: list[tuple[str, Label]]
@@ -197,10 +207,17 @@ class TrainableModel(Word2Vec):
                 )
             keys = {label_key(label) for label in [*corpus.regions, *(label for _, label in known)]}
             if absent := [region for region in listed if label_key(region) not in keys]:
-                raise InputError(f"there is no text for region {listing(absent)}. The text has: {listing(corpus.regions)}.")
+                raise InputError(
+                    f"there is no text for region {listing(absent)}. The text has: {listing(corpus.regions)}."
+                )
             found["region"] = listed
         old = {(facet, label_key(label)) for facet, label in known}
-        return known + [(facet, label) for facet, labels in found.items() for label in labels if (facet, label_key(label)) not in old]
+        return known + [
+            (facet, label)
+            for facet, labels in found.items()
+            for label in labels
+            if (facet, label_key(label)) not in old
+        ]
 
     def _word_rows(self, corpus: Corpus) -> np.ndarray:
         """Each corpus word's row in this model, or -1."""
@@ -233,7 +250,9 @@ class TrainableModel(Word2Vec):
         self._check_training_sanity(epochs=epochs, total_examples=total_examples, total_words=total_words)
         check_whole("epochs", epochs, 1)
         if not self.wv.vectors.flags.writeable:
-            raise InputError("this model was loaded read-only, with mmap='r'. To train it, load it with mmap='c' or None.")
+            raise InputError(
+                "this model was loaded read-only, with mmap='r'. To train it, load it with mmap='c' or None."
+            )
         corpus = self._encode(corpus_iterable, corpus_file)
         known = self.differentials.labels
         labels = self._labels_for(corpus, self._listed_regions if corpus.regions else None, known)
@@ -246,7 +265,9 @@ class TrainableModel(Word2Vec):
         if len(args) < 6:  # compute_loss was not given by position
             kwargs.setdefault("compute_loss", self.compute_loss)
         with progress_bar("Training", round(texts.epoch_size() * epochs), "tokens") as bar:  # type: ignore[operator]
-            return super().train((texts, self._word_rows(corpus), bar), None, total_examples, total_words, epochs, *args, **kwargs)
+            return super().train(
+                (texts, self._word_rows(corpus), bar), None, total_examples, total_words, epochs, *args, **kwargs
+            )
 
     def _text_weights(self, corpus: Corpus) -> Any:
         counts = corpus.contents.count
@@ -258,7 +279,9 @@ class TrainableModel(Word2Vec):
 
     def _texts(self, corpus: Corpus) -> Texts:
         columns = self._columns(corpus).items()
-        labels = [column.spread(self.differentials.numbers(facet, column.labels), np.int32(-1)) for facet, column in columns]
+        labels = [
+            column.spread(self.differentials.numbers(facet, column.labels), np.int32(-1)) for facet, column in columns
+        ]
         offsets = corpus.contents.offsets
         return Texts(corpus.contents.tokens, offsets, labels, expected_visits(offsets, self._text_weights(corpus)))
 
@@ -266,7 +289,9 @@ class TrainableModel(Word2Vec):
         if not used:
             return padded_zeros(0, self.vector_size)
         if getattr(getattr(self, name, None), "shape", None) != self.wv.vectors.shape:
-            raise InputError(f"{name} does not fit the vocabulary. After changing hs, negative or wv, call build_vocab again.")
+            raise InputError(
+                f"{name} does not fit the vocabulary. After changing hs, negative or wv, call build_vocab again."
+            )
         table = as_padded(getattr(self, name))
         setattr(self, name, table[:, : self.vector_size])
         return table
@@ -282,18 +307,42 @@ class TrainableModel(Word2Vec):
             raise InputError(f"wv.vectors_lockf must hold one number, or one for each of the {words:,} words.")
         self.differentials.vectors = as_padded(self.differentials.vectors)
         tree_output = self._output_table("syn1", self.hs)[: words - 1]
-        return Weights(self.wv.vectors, self.differentials.vectors, tree_output, self._output_table("syn1neg", self.negative), locks)
+        return Weights(
+            self.wv.vectors,
+            self.differentials.vectors,
+            tree_output,
+            self._output_table("syn1neg", self.negative),
+            locks,
+        )
 
     def _setup(self, word_rows: np.ndarray) -> Setup:
         weights = self._weights()
         chances = np.where(word_rows >= 0, self.wv.expandos["sample_int"][word_rows].astype(np.int64) + 1, 0)
         noise = alias_table(self._noise_weights()) if self.negative else np.zeros((0, 2), np.uint32)
-        sampling = Sampling(np.column_stack([word_rows, chances]), noise, int(self.negative), int(self.window), bool(self.shrink_windows))
-        options = Options(bool(self.sg), bool(self.cbow_mean), int(self.window), bool(self.compute_loss), worker_count(self.workers))
+        sampling = Sampling(
+            np.column_stack([word_rows, chances]),
+            noise,
+            int(self.negative),
+            int(self.window),
+            bool(self.shrink_windows),
+        )
+        options = Options(
+            bool(self.sg), bool(self.cbow_mean), int(self.window), bool(self.compute_loss), worker_count(self.workers)
+        )
         tree = self._tree or Tree(np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.uint8))
-        return Setup(weights, tree, self.differentials.index(len(self.wv)), sampling, options, float(self.l2), self.differentials.words)
+        return Setup(
+            weights,
+            tree,
+            self.differentials.index(len(self.wv)),
+            sampling,
+            options,
+            float(self.l2),
+            self.differentials.words,
+        )
 
-    def _train_epoch(self, prepared: tuple[Texts, np.ndarray, Any], cur_epoch: int = 0, **_: Any) -> tuple[int, int, int]:
+    def _train_epoch(
+        self, prepared: tuple[Texts, np.ndarray, Any], cur_epoch: int = 0, **_: Any
+    ) -> tuple[int, int, int]:
         texts, word_rows, bar = prepared
         self._check_options()
         rates = self._get_next_alpha(0, cur_epoch), self._get_next_alpha(1, cur_epoch)

@@ -89,7 +89,9 @@ def _spans(texts: Texts, rows: np.ndarray, longest: int, random: np.random.Gener
     return Spans(starts, stops, labels)
 
 
-def train_epoch(texts: Texts, setup: Setup, rates: tuple[float, float], random: np.random.Generator) -> Iterator[Progress]:
+def train_epoch(
+    texts: Texts, setup: Setup, rates: tuple[float, float], random: np.random.Generator
+) -> Iterator[Progress]:
     """Train while the rate falls from ``rates[0]`` to ``rates[1]``, reporting each job as it ends."""
     weights, options, total = setup.weights, setup.options, max(texts.epoch_size(), 1)
     depth = int(np.diff(setup.tree.starts).max(initial=0))
@@ -107,7 +109,9 @@ def train_epoch(texts: Texts, setup: Setup, rates: tuple[float, float], random: 
         if not hasattr(per_thread, "scratch"):
             per_thread.scratch = new_scratch(weights, options.window, outputs)
         plan = plan_job(texts.tokens, spans, setup.sampling, setup.index, seed)
-        loss = train_plan(plan, weights, setup.tree, options, per_thread.scratch, (rate_after(before), rate_after(after)))
+        loss = train_plan(
+            plan, weights, setup.tree, options, per_thread.scratch, (rate_after(before), rate_after(after))
+        )
         return Progress(len(plan.words), after - before, loss)
 
     done = 0
@@ -115,7 +119,12 @@ def train_epoch(texts: Texts, setup: Setup, rates: tuple[float, float], random: 
         spans = _spans(texts, rows, longest, random)
         bounds = done + bounds_of(spans.stops - spans.starts)
         jobs = (
-            (Spans(*(part[a:b] for part in spans)), int(bounds[a]), int(bounds[b]), random.integers(2**63, dtype=np.uint64))
+            (
+                Spans(*(part[a:b] for part in spans)),
+                int(bounds[a]),
+                int(bounds[b]),
+                random.integers(2**63, dtype=np.uint64),
+            )
             for a, b in batches(bounds, job_tokens)
         )
         yield from in_threads(run, jobs, options.threads)

@@ -103,10 +103,14 @@ def dialect_distances(
     settings, corpus = check_method(method, checkpoint, scheduler, options), as_corpus(corpus)
     design = settings.design(corpus if regions is None else corpus.select(regions), None, None)
     if len(design.sides) > MAX_REGIONS:
-        raise InputError(f"the limit is {MAX_REGIONS:,} regions, and there are {len(design.sides):,}. Select or merge some.")
+        raise InputError(
+            f"the limit is {MAX_REGIONS:,} regions, and there are {len(design.sides):,}. Select or merge some."
+        )
     kept = np.flatnonzero(design.side_units >= settings.min_units)
     if len(kept) < 2:
-        raise InputError(f"only one region has {settings.min_units} {design.unit}s or more. Add text, or merge regions.")
+        raise InputError(
+            f"only one region has {settings.min_units} {design.unit}s or more. Add text, or merge regions."
+        )
     notes = list(design.notes)
     if small := [side for index, side in enumerate(design.sides) if index not in kept]:
         notes.append(f"Left out {len(small)} regions with under {settings.min_units} {design.unit}s: {listing(small)}.")
@@ -120,7 +124,9 @@ def dialect_distances(
         table = _summary(run_replicates(job, settings, checkpoint, scheduler)[first, second], settings)
     else:
         table = _shuffle_pairs(_bundled(design, settings), words, np.column_stack([first, second]), settings)
-    table.index = pd.MultiIndex.from_tuples([(design.sides[a], design.sides[b]) for a, b in zip(first, second, strict=True)], names=["a", "b"])
+    table.index = pd.MultiIndex.from_tuples(
+        [(design.sides[a], design.sides[b]) for a, b in zip(first, second, strict=True)], names=["a", "b"]
+    )
     table["q"] = stats.false_discovery_control(table["p"])
     table["significant"] = table["q"] <= settings.fdr
     return DialectDistances(table, [design.sides[side] for side in kept], words.names, notes)
@@ -141,7 +147,9 @@ def _bundled(design: Design, options: Options) -> Design:
     bundle_of = np.random.default_rng([options.seed, 6]).permutation(bundle_of.max() + 1).astype(np.int32)[bundle_of]
     member = np.unique(bundle_of, return_index=True)[1]
     row_unit = np.append(bundle_of, np.int32(-1))[design.row_unit]
-    return replace(design, row_unit=row_unit, unit_side=design.unit_side[member], unit_stratum=design.unit_stratum[member])
+    return replace(
+        design, row_unit=row_unit, unit_side=design.unit_side[member], unit_stratum=design.unit_stratum[member]
+    )
 
 
 def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options: Options) -> pd.DataFrame:
@@ -168,10 +176,15 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
     products = np.stack([np.triu(gram, 1) + np.triu(gram, 1).T for gram in grams], axis=-1)  # no unit pairs with itself
 
     def shuffle(batch: np.ndarray) -> pd.DataFrame:
-        seed, draws = np.random.default_rng([options.seed, 7]).integers(2**63, dtype=np.uint64), options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS)
+        seed, draws = (
+            np.random.default_rng([options.seed, 7]).integers(2**63, dtype=np.uint64),
+            options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS),
+        )
         return _summary(pair_distances(products, design.unit_side, design.unit_stratum, batch, (draws, seed)), options)
 
-    return pd.concat(in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers), ignore_index=True)
+    return pd.concat(
+        in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers), ignore_index=True
+    )
 
 
 def mean_cosines(job: Job, model: GeoWord2Vec) -> np.ndarray:

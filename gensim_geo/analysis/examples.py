@@ -44,12 +44,20 @@ def mask(text: str) -> str:
 
 def line_at(corpus: Corpus, row: int, token: int) -> Line:
     """The sentence around a token. A long one is cut at spaces, so that no handle is cut in two."""
-    written, (first, last, start, stop) = corpus.written, sentence_around(corpus.contents.offsets, corpus.written, row, token)
+    written, (first, last, start, stop) = (
+        corpus.written,
+        sentence_around(corpus.contents.offsets, corpus.written, row, token),
+    )
     base = written.bounds[row]
     near, far = max(first, token - REACH), min(last - 1, token + REACH)
-    edges = [max(start, base + written.spans[near, 0] - 40), *(base + written.spans[token]), min(stop, base + written.spans[far, 1] + 40)]
+    edges = [
+        max(start, base + written.spans[near, 0] - 40),
+        *(base + written.spans[token]),
+        min(stop, base + written.spans[far, 1] + 40),
+    ]
     left, word, right = (
-        _SPACE.sub(" ", written.data[a:b].tobytes().decode(errors="ignore")) for a, b in zip(edges, edges[1:], strict=False)
+        _SPACE.sub(" ", written.data[a:b].tobytes().decode(errors="ignore"))
+        for a, b in zip(edges, edges[1:], strict=False)
     )
     left = "… " + left.split(" ", 1)[-1] if edges[0] > start else left.lstrip()
     right = right.rsplit(" ", 1)[0] + " …" if edges[-1] < stop else right.rstrip()
@@ -68,7 +76,9 @@ def concordance(
     check_whole("seed", seed, 0)
     wanted, contents, random = corpus.word_id(word), corpus.contents, np.random.default_rng(seed)
     chunks = range(0, len(contents.tokens), BATCH_TOKENS)
-    tokens = np.concatenate([start + np.flatnonzero(contents.tokens[start : start + BATCH_TOKENS] == wanted) for start in chunks])
+    tokens = np.concatenate(
+        [start + np.flatnonzero(contents.tokens[start : start + BATCH_TOKENS] == wanted) for start in chunks]
+    )
     rows = np.searchsorted(contents.offsets, tokens, "right") - 1
     order = np.argsort(random.exponential(size=len(rows)) / (1 if contents.count is None else contents.count[rows]))
     codes = corpus.column("region").codes[rows[order]]

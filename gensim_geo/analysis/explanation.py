@@ -36,18 +36,36 @@ class Explanation(Displayed):
     examples: pd.DataFrame  # region, left, word, right
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
-        return f"Words near {self.word!r} that set each region apart", self.contexts.set_index(["region", "context"]), []
+        return (
+            f"Words near {self.word!r} that set each region apart",
+            self.contexts.set_index(["region", "context"]),
+            [],
+        )
 
     def __repr__(self) -> str:
         lines = []
         for region in dict.fromkeys(self.examples["region"]):
             near = ", ".join(self.contexts.loc[self.contexts["region"] == region, "context"]) or "(none stand out)"
             rows = self.examples[self.examples["region"] == region]
-            lines += [f"{self.word} in {region}, near: {near}", *(f"  {row.left}[{row.word}]{row.right}" for row in rows.itertuples())]
+            lines += [
+                f"{self.word} in {region}, near: {near}",
+                *(f"  {row.left}[{row.word}]{row.right}" for row in rows.itertuples()),
+            ]
         return printable("\n".join(lines))
 
     def _repr_html_(self) -> str:
-        return super()._repr_html_() + f'<div class="tex2jax_ignore mathjax_ignore">{self.examples.to_html(index=False)}</div>'
+        return (
+            super()._repr_html_()
+            + f'<div class="tex2jax_ignore mathjax_ignore">{self.examples.to_html(index=False)}</div>'
+        )
+
+
+def _lopsidedness(seen: np.ndarray, chance: np.ndarray) -> np.ndarray:
+    """How surely, and how far, the first row's part of each column exceeds its part by chance."""
+    share = np.clip(chance[0] / np.maximum(chance.sum(0), 1e-300), 0.001, 0.999)
+    z = (seen[0] - share * seen.sum(0)) / np.sqrt(share * (1 - share) * seen.sum(0) + 0.5)
+    # Of two words with the same evidence, the more lopsided says more than "the" does.
+    return z * np.sqrt(np.abs(np.log((seen[0] + share) / (seen[1] + 1 - share) * (1 - share) / share)))
 
 
 class Explainer:
@@ -75,30 +93,39 @@ class Explainer:
         at = uses.tokens[:, None] + _DISTANCES
         use, column = np.nonzero((at >= offsets[uses.rows, None]) & (at < offsets[uses.rows + 1, None]))
         near, context = np.unique(corpus.contents.tokens[at[use, column]], return_inverse=True)
-        seen = [np.bincount(context, weights[use] * (inside[use] == flag), len(near)) for flag in (True, False)]
-
+        own, flags = self._side_counts(side), (True, False)
+        seen = np.array([np.bincount(context, (weights * (inside == flag))[use], len(near)) for flag in flags])
+        exposure = np.array([[weights[inside == flag].sum()] for flag in flags])
+        elsewhere = np.empty_like(seen)
+        for row, (flag, counts) in enumerate(zip(flags, (own, self._all - own), strict=True)):
+            sampled = uses.counts * (inside == flag)
+            beside = np.bincount(context, sampled[use], len(near)) * counts[word] / max(sampled.sum(), 1)
+            elsewhere[row] = (
+                np.maximum(counts[near] - beside, 0) / max(counts.sum(), 1) + 0.1 * self._all[near] / self._all.sum()
+            )
         # A word that a region simply uses more, such as its spelling of colour, is expected near any word.
-        own = self._side_counts(side)
-        chance = [
-            weights[inside == flag].sum() * (counts[near] + 0.5) / max(total, 1)
-            for flag, counts, total in ((True, own, own.sum()), (False, self._all - own, self._all.sum() - own.sum()))
-        ]
-        share = np.clip(chance[0] / np.maximum(chance[0] + chance[1], 1e-300), 0.02, 0.98)
-        z = (seen[0] - share * (seen[0] + seen[1])) / np.sqrt(share * (1 - share) * (seen[0] + seen[1]) + 0.5)
-
-        # Of two words with the same evidence, the more lopsided says more than "the" does.
-        z *= np.sqrt(np.abs(np.log((seen[0] + share) / (seen[1] + 1 - share) * (1 - share) / share)))
+        plain, adjusted = _lopsidedness(seen, exposure), _lopsidedness(seen, exposure * elsewhere)
+        z = np.where(plain * adjusted > 0, np.sign(plain) * np.minimum(np.abs(plain), np.abs(adjusted)), 0)
 
         def one_side(flag: bool) -> Evidence:
             mine = inside[use] == flag
-            units = np.bincount(np.unique(context[mine] * len(uses.units) + cell[use[mine]]) // max(len(uses.units), 1), minlength=len(near))
-            pull = np.where((units >= min(3, len(set(cell[inside == flag])) - 1)) & (units > 0) & (near != word), z if flag else -z, 0)
+            units = np.bincount(
+                np.unique(context[mine] * len(uses.units) + cell[use[mine]]) // max(len(uses.units), 1),
+                minlength=len(near),
+            )
+            pull = np.where(
+                (units >= min(3, len(set(cell[inside == flag])) - 1)) & (units > 0) & (near != word),
+                z if flag else -z,
+                0,
+            )
             top = [index for index in np.argsort(-pull, kind="stable")[:topn] if pull[index] > 1]
             contexts = [(corpus.words[near[index]], float(pull[index]), int(units[index])) for index in top]
             # Short stretches have less to go on, and close words say most.
             pull, open_uses, lines = np.clip(pull, -1, None), inside == flag, list[Line]()
             while open_uses.any() and len(lines) < examples:
-                scores = np.bincount(use, (pull[context] * np.abs(pull[context]) + 0.5) / np.abs(_DISTANCES[column]) ** 0.5, len(cell))
+                scores = np.bincount(
+                    use, (pull[context] * np.abs(pull[context]) + 0.5) / np.abs(_DISTANCES[column]) ** 0.5, len(cell)
+                )
                 best = int(np.argmax(np.where(open_uses, scores, -np.inf)))
                 lines.append(line_at(corpus, uses.rows[best], uses.tokens[best]))
                 open_uses &= cell != cell[best]
@@ -137,4 +164,8 @@ def explain(
         raise InputError(f"these regions never use {word!r}.")
     contexts = [(side, *row) for side, evidence in zip(design.sides, found, strict=True) for row in evidence.contexts]
     lines = [(side, *line) for side, evidence in zip(design.sides, found, strict=True) for line in evidence.examples]
-    return Explanation(word, pd.DataFrame(contexts, columns=["region", "context", "strength", "units"]), pd.DataFrame(lines, columns=["region", *Line._fields]))
+    return Explanation(
+        word,
+        pd.DataFrame(contexts, columns=["region", "context", "strength", "units"]),
+        pd.DataFrame(lines, columns=["region", *Line._fields]),
+    )

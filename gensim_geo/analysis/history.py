@@ -28,6 +28,7 @@ from ..storage import PathLike
 
 SHUFFLES = 99
 MAX_WINDOWS = 500
+NOISE_BANDS = 20
 
 
 class Window(NamedTuple):
@@ -93,11 +94,15 @@ def distance_over_time(
         raise InputError(f"period={period} gives more than {MAX_WINDOWS} windows. Make it longer; it is in years.")
     design = settings.design(corpus, a, b)
     if len(design.sides) > 2:
-        raise InputError(f"name one or two regions, or merge them into blocs. This corpus has: {listing(design.sides, 60)}.")
+        raise InputError(
+            f"name one or two regions, or merge them into blocs. This corpus has: {listing(design.sides, 60)}."
+        )
     notes = [note for note in design.notes if "unbalanced in time" not in note]
     windows = list(_windows(design, periods, settings, notes))
     if len(windows) < 2:
-        raise InputError(" ".join([f"fewer than two windows of {period} years can be tested. Try a longer period.", *notes]))
+        raise InputError(
+            " ".join([f"fewer than two windows of {period} years can be tested. Try a longer period.", *notes])
+        )
     needed = len(windows) if min_windows is None else min_windows
     check_whole("min_windows", needed, 1, len(windows))
 
@@ -132,23 +137,39 @@ def _scored(design: Design, periods: Column, windows: list[Window], options: Opt
     space, random = fit_space(design, options.seed, options.workers), np.random.default_rng([options.seed, 8])
     # An author keeps one label in all windows, and trades it with authors of the same first window.
     rows, bounds = design.rows_by_unit
-    cohorts = replace(design, unit_stratum=combine(design.unit_stratum, np.minimum.reduceat(periods.codes[rows], bounds[:-1])))
-    shuffles = np.array([design.unit_side, *(cohorts.shuffled(random) for _ in range(max(SHUFFLES, options.fewest_draws)))])
+    cohorts = replace(
+        design, unit_stratum=combine(design.unit_stratum, np.minimum.reduceat(periods.codes[rows], bounds[:-1]))
+    )
+    shuffles = np.array(
+        [design.unit_side, *(cohorts.shuffled(random) for _ in range(max(SHUFFLES, options.fewest_draws)))]
+    )
     with progress_bar("Testing windows", len(windows), "windows") as bar:
         for _, part, words in windows:
             signal = usage_signal(space, part, words, options)
             with step_name(None):
-                result = run_test("usage", signal, part, words, options, lambda standout: np.full(len(standout), np.nan))
-            yield result, pd.DataFrame(joint_effects(signal, signal.labels(part, options), shuffles, options.workers), words.names)
+                result = run_test(
+                    "usage", signal, part, words, options, lambda standout: np.full(len(standout), np.nan)
+                )
+            yield (
+                result,
+                pd.DataFrame(
+                    joint_effects(signal, signal.labels(part, options), shuffles, options.workers), words.names
+                ),
+            )
             bar.update()
 
 
-def _retrained(windows: list[Window], options: Options, model: GeoWord2Vec | None, checkpoint: PathLike | None, scheduler: Any) -> Tested:
+def _retrained(
+    windows: list[Window], options: Options, model: GeoWord2Vec | None, checkpoint: PathLike | None, scheduler: Any
+) -> Tested:
     for start, part, words in windows:
         folder = None if checkpoint is None else Path(checkpoint, str(start))
         result = retrain_test(part.compact(), words, options, model, 95, folder, scheduler)
         scores, nulls = np.column_stack([result.table["score"], result.nulls]), result.nulls.astype(float)
-        yield result, pd.DataFrame((scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12), result.table.index)
+        yield (
+            result,
+            pd.DataFrame((scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12), result.table.index),
+        )
 
 
 def _mean(values: np.ndarray) -> np.ndarray:
@@ -158,40 +179,76 @@ def _mean(values: np.ndarray) -> np.ndarray:
 
 
 def _curves(
-    windows: list[Window], results: tuple[Result, ...], measures: tuple[pd.DataFrame, ...], needed: int, options: Options, notes: list[str]
+    windows: list[Window],
+    results: tuple[Result, ...],
+    measures: tuple[pd.DataFrame, ...],
+    needed: int,
+    options: Options,
+    notes: list[str],
 ) -> DistanceOverTime:
     starts = pd.Index([window.start for window in windows], name="window")
-    paths = pd.concat({start: _path_rows(*tested, options) for start, *tested in zip(starts, results, measures, strict=True)}, names=["window", "word"])
+    paths = pd.concat(
+        {start: _path_rows(*tested, options) for start, *tested in zip(starts, results, measures, strict=True)},
+        names=["window", "word"],
+    )
     paths = paths.swaplevel().sort_index()
     hits = paths["significant"].groupby("word").agg(["sum", "size"])
     eligible, chosen = hits.index[hits["size"] >= needed], hits.index[hits["sum"] >= needed]
 
-    distances = np.stack([measure.reindex(eligible).to_numpy(np.float32) for measure in measures], 1)  # word, window, shuffle
+    distances = np.stack(
+        [measure.reindex(eligible).to_numpy(np.float32) for measure in measures], 1
+    )  # word, window, shuffle
     nulls = np.moveaxis(distances[:, :, 1:], 2, 0)
-    z = np.nan_to_num((nulls - _mean(nulls)) / (np.sqrt(_mean((nulls - _mean(nulls)) ** 2)) + 1e-12), nan=-np.inf)
-    picks = np.argsort(-np.sort(z, 2)[:, :, -needed], 1)[:, : len(chosen)]
+    picks = _choose_again(nulls, eligible.isin(chosen), needed)
     curves = {
-        "sem": (_mean(distances[eligible.get_indexer(chosen), :, 0]), np.array([_mean(null[pick]) for null, pick in zip(nulls, picks, strict=True)])),
+        "sem": (
+            _mean(distances[eligible.get_indexer(chosen), :, 0]),
+            np.array([_mean(null[pick]) for null, pick in zip(nulls, picks, strict=True)]),
+        ),
         "all": (_mean(distances[:, :, 0]), _mean(distances[:, :, 1:]).T),
     }
     table = pd.DataFrame(index=starts)
     for name, (observed, shuffled) in curves.items():
         prefix = "null" if name == "sem" else "all_null"
         table[name], table[prefix] = observed, _mean(shuffled)
-        table[f"{prefix}_low"], table[f"{prefix}_high"] = null_interval(np.where(np.isnan(shuffled), _mean(shuffled), shuffled).T, options.confidence)
+        table[f"{prefix}_low"], table[f"{prefix}_high"] = null_interval(
+            np.where(np.isnan(shuffled), _mean(shuffled), shuffled).T, options.confidence
+        )
     table["significant"] = [len(result.significant) for result in results]
     table[f"{windows[0].design.unit}s"] = [len(window.design.compact().unit_side) for window in windows]
     table["tokens"] = [sum(result.about["tokens"]) for result in results]
     if not len(chosen):
-        offers = [f"min_windows={k} gives {found:,}" for k in range(needed - 1, 0, -1) if (found := (hits["sum"] >= k).sum())]
-        advice = f"To use the words significant in at least k windows: {listing(offers, 4)}." if offers else "None is in any window."
-        notes.append(f"No word is significant in {'every window' if needed == len(windows) else f'{needed} windows'}, so sem is empty. {advice}")
+        offers = [
+            f"min_windows={k} gives {found:,}" for k in range(needed - 1, 0, -1) if (found := (hits["sum"] >= k).sum())
+        ]
+        advice = (
+            f"To use the words significant in at least k windows: {listing(offers, 4)}."
+            if offers
+            else "None is in any window."
+        )
+        notes.append(
+            f"No word is significant in {'every window' if needed == len(windows) else f'{needed} windows'}, so sem is empty. {advice}"
+        )
     return DistanceOverTime(table, list(chosen), paths, windows[0].design.sides, needed, notes)
+
+
+def _choose_again(nulls: np.ndarray, chosen: np.ndarray, needed: int) -> np.ndarray:
+    """Under each shuffle, the words that come nearest to the rule: as many as were chosen, and as noisy.
+
+    Chance gives rare words huge effects, so without that match the null would outgrow any real curve.
+    """
+    noise = np.sqrt(_mean((nulls - _mean(nulls)) ** 2))
+    z = np.nan_to_num((nulls - _mean(nulls)) / (noise + 1e-12), nan=-np.inf)
+    strength = np.sort(z, 2)[:, :, -needed]
+    bands = np.array_split(np.argsort(_mean(noise.T), kind="stable"), np.clip(len(chosen) // 20, 1, NOISE_BANDS))
+    return np.hstack([band[np.argsort(-strength[:, band], 1)[:, : chosen[band].sum()]] for band in bands])
 
 
 def _path_rows(result: Result, measure: pd.DataFrame, options: Options) -> pd.DataFrame:
     distances = measure.reindex(result.table.index).to_numpy()
     null = _mean(distances[:, 1:].T)
     low, high = null_interval(np.where(np.isnan(distances[:, 1:]), null[:, None], distances[:, 1:]), options.confidence)
-    rows = pd.DataFrame({"distance": distances[:, 0], "null": null, "null_low": low, "null_high": high}, result.table.index)
+    rows = pd.DataFrame(
+        {"distance": distances[:, 0], "null": null, "null_low": low, "null_high": high}, result.table.index
+    )
     return rows.join(result.table[["q", "significant"]])

@@ -49,14 +49,21 @@ def neighbours(
     columns = {}
     for region in model.regions if regions is None else as_list(regions):
         used = model.region_counts(region)[model.word_row(word)]
-        columns[region] = pd.DataFrame(nearest(model, [word], region, topn, min_count, facets)[0] if used else [], columns=["word", "similarity"])
+        columns[region] = pd.DataFrame(
+            nearest(model, [word], region, topn, min_count, facets)[0] if used else [], columns=["word", "similarity"]
+        )
     if not columns:
         raise InputError("this model has no regions. Use model.wv.most_similar.")
     return pd.concat(columns, axis=1).rename(index=lambda rank: rank + 1)
 
 
 def shifting_groups(
-    model: GeoWord2Vec, region: Label, words: Sequence[str] | None = None, *, similarity: float = 0.25, min_size: int = 3
+    model: GeoWord2Vec,
+    region: Label,
+    words: Sequence[str] | None = None,
+    *,
+    similarity: float = 0.25,
+    min_size: int = 3,
 ) -> pd.DataFrame:
     """Groups of words whose vectors move the same way in a region, the tightest first.
 
@@ -67,7 +74,9 @@ def shifting_groups(
     check_whole("min_size", min_size, 2)
     words = list(cosine_scores(model, region, min_count=WELL_ATTESTED).index[:300]) if words is None else as_list(words)
     if len(words) > MOST_GROUPED:
-        raise InputError(f"at most {MOST_GROUPED:,} words can be grouped, not {len(words):,}. Give the top of the list.")
+        raise InputError(
+            f"at most {MOST_GROUPED:,} words can be grouped, not {len(words):,}. Give the top of the list."
+        )
     used = model.region_counts(region)
     words = [word for word in words if used[model.word_row(word)]]
     groups = []

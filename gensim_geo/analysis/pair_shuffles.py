@@ -21,7 +21,11 @@ def pair_distances(
         a, b = pairs[index, 0], pairs[index, 1]
         units = np.array([unit for unit in by_stratum if sides[unit] in (a, b)])
         size, state = len(units), scramble(seed + np.uint64(a * 1_000_003 + b))
-        local, inside, first = np.empty((2, size, size), np.float32), np.empty(size, np.float32), np.zeros(size, np.int64)
+        local, inside, first = (
+            np.empty((2, size, size), np.float32),
+            np.empty(size, np.float32),
+            np.zeros(size, np.int64),
+        )
         for i in range(size):
             inside[i] = sides[units[i]] == a
             first[i] = first[i - 1] if i and strata[units[i]] == strata[units[i - 1]] else i
@@ -42,7 +46,11 @@ def pair_distances(
                         touching += rows[part, i]
                         for j in range(size):
                             within += np.float64(inside[j] * local[part, i, j])
-                sums[part, 0], sums[part, 1], sums[part, 2] = within, touching - within, totals[part] - 2 * touching + within
+                sums[part, 0], sums[part, 1], sums[part, 2] = (
+                    within,
+                    touching - within,
+                    totals[part] - 2 * touching + within,
+                )
             distances[index, step] = sums[0, 0] / sums[1, 0] + sums[0, 2] / sums[1, 2] - 2 * sums[0, 1] / sums[1, 1]
             for i in range(size):
                 state, luck, _ = draw(state)

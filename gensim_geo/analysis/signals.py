@@ -16,9 +16,13 @@ def signal_table(*results: Result) -> pd.DataFrame:
         raise InputError("give one result for each signal, all for the same regions in the same order.")
     words = pd.Index(list(dict.fromkeys(word for result in results for word in result.significant.index)), name="word")
     words = words.append(pd.Index([word for table in tables.values() for word in table.index], name="word")).unique()
-    joined = pd.DataFrame({name: table["significant"].astype("boolean") for name, table in tables.items()}).reindex(words)
+    joined = pd.DataFrame({name: table["significant"].astype("boolean") for name, table in tables.items()}).reindex(
+        words
+    )
     flags = joined.fillna(False).to_numpy(bool)
-    joined.insert(0, "differs", [" + ".join(name for name, flag in zip(tables, row, strict=True) if flag) for row in flags])
+    joined.insert(
+        0, "differs", [" + ".join(name for name, flag in zip(tables, row, strict=True) if flag) for row in flags]
+    )
     for name, table in tables.items():
         columns = [column for column in ("region", "score", "effect", "q") if column in table]
         joined = joined.join(table[columns].add_prefix(f"{name}_"))

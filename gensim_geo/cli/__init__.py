@@ -27,5 +27,9 @@ def main(arguments: list[str] | None = None) -> None:
     except (InputError, OSError, MemoryError) as error:
         from ..display import printable
 
-        advice = " Large corpora use temporary files too; TMPDIR says where." if getattr(error, "errno", None) == 28 else ""
-        sys.exit(f"error: {printable(str(error)) or 'out of memory. Try --sample, or a smaller --vector-size.'}{advice}")
+        advice = (
+            " Large corpora use temporary files too; TMPDIR says where." if getattr(error, "errno", None) == 28 else ""
+        )
+        sys.exit(
+            f"error: {printable(str(error)) or 'out of memory. Try --sample, or a smaller --vector-size.'}{advice}"
+        )

@@ -20,7 +20,9 @@ Given = dict[str, Any]
 
 def _two(regions: tuple[str, ...]) -> tuple[str, ...]:
     if len(regions) > 2:
-        raise InputError(f"name at most two regions, not {len(regions)}. With none, all are compared; --merge makes blocs.")
+        raise InputError(
+            f"name at most two regions, not {len(regions)}. With none, all are compared; --merge makes blocs."
+        )
     return regions
 
 
@@ -33,16 +35,29 @@ def _print_results(results: "list[Result]", out: Path) -> None:
             for word, reason in result.skipped.items():
                 click.echo(printable(f"Not tested: {word} ({reason})"))
     notes = notes_text(list(dict.fromkeys(note for result in results for note in result.notes)))
-    click.echo(f"\n{notes}\n" * bool(notes) + f"\nOpen {out / 'report.html'} for the evidence. The tables are beside it.")
+    click.echo(
+        f"\n{notes}\n" * bool(notes) + f"\nOpen {out / 'report.html'} for the evidence. The tables are beside it."
+    )
 
 
 @click.command()
 @click.argument("corpus")
 @click.argument("regions", nargs=-1, metavar="[REGION [REGION]]")
-@click.option("--out", type=FOLDER, required=True, metavar="DIR", help="The folder for the tables, the report and the model.")
-@click.option("--pos", metavar="MODEL", help="Test parts of speech too: a spaCy pipeline such as en_core_web_sm, or 'given'.")
-@click.option("--tags", type=click.Choice(["fine", "coarse", "morph"]), default="fine", help="Which tags.  [default: fine]")
-@click.option("--variants", type=FILE, metavar="FILE", help="Test sets of variants too: one set on each line, such as truck,lorry.")
+@click.option(
+    "--out", type=FOLDER, required=True, metavar="DIR", help="The folder for the tables, the report and the model."
+)
+@click.option(
+    "--pos", metavar="MODEL", help="Test parts of speech too: a spaCy pipeline such as en_core_web_sm, or 'given'."
+)
+@click.option(
+    "--tags", type=click.Choice(["fine", "coarse", "morph"]), default="fine", help="Which tags.  [default: fine]"
+)
+@click.option(
+    "--variants",
+    type=FILE,
+    metavar="FILE",
+    help="Test sets of variants too: one set on each line, such as truck,lorry.",
+)
 @click.option("--no-examples", is_flag=True, help="Leave the corpus's sentences out of the report.")
 @options.reading
 @options.testing
@@ -50,7 +65,15 @@ def _print_results(results: "list[Result]", out: Path) -> None:
 @options.training
 @options.with_progress
 def compare(
-    corpus: str, regions: tuple[str, ...], out: Path, pos: str | None, tags: str, variants: Path | None, no_examples: bool, reading: Source, **groups: Given
+    corpus: str,
+    regions: tuple[str, ...],
+    out: Path,
+    pos: str | None,
+    tags: str,
+    variants: Path | None,
+    no_examples: bool,
+    reading: Source,
+    **groups: Given,
 ) -> None:
     """List the words that differ between regions, with evidence.
 
@@ -90,7 +113,13 @@ def demo(out: Path, seed: int) -> None:
         click.echo(f"  found: {listing(word for word in planted if word in listed)}")
         click.echo(f"  missed: {listing(word for word in planted if word not in listed)}")
         click.echo(f"  listed but not planted: {listing(word for word in listed if word not in planted)}")
-    click.echo(f"\nFrequency-only words mistaken for a change of meaning: {listing(word for word in synonyms if word in usage)}")
+    click.echo(
+        "\nA word next to a planted one has changed contexts too, so it can be listed: the test finds differences of\n"
+        "use. And about one listed word in twenty may be there by chance."
+    )
+    click.echo(
+        f"Frequency-only words mistaken for a change of meaning: {listing(word for word in synonyms if word in usage)}"
+    )
 
 
 @click.command()
@@ -103,15 +132,24 @@ def inspect(corpus: str, reading: Source) -> None:
 
     read = reading(corpus).load()
     used = ", ".join(f"{role} = {column}" for role, column in read.contents.read_from.items())
-    lines = [printable(f"Columns used: {used}"), f"{len(read):,} texts, {read.n_tokens:,} tokens, {len(read.words):,} words"]
-    lines += [table_text(read.summary()), printable(f"The first text, as tokens: {' '.join(read[0].words[:30])}"), notes_text(read.notes)]
+    lines = [
+        printable(f"Columns used: {used}"),
+        f"{len(read):,} texts, {read.n_tokens:,} tokens, {len(read.words):,} words",
+    ]
+    lines += [
+        table_text(read.summary()),
+        printable(f"The first text, as tokens: {' '.join(read[0].words[:30])}"),
+        notes_text(read.notes),
+    ]
     click.echo("\n".join(filter(None, lines)))
 
 
 @click.command()
 @click.argument("corpus")
 @click.argument("regions", nargs=-1, metavar="[REGION [REGION]]")
-@click.option("--deals", type=click.IntRange(1), default=3, show_default=True, help="How often to deal the fake regions.")
+@click.option(
+    "--deals", type=click.IntRange(1), default=3, show_default=True, help="How often to deal the fake regions."
+)
 @options.reading
 @options.testing
 @options.with_progress
@@ -123,7 +161,14 @@ def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source
     Options.of(testing)
     table = evaluation.calibrate(reading(corpus).load_for(testing), *_two(regions), deals=deals, **testing)
     counts = table.index.isin(["tested", "listed"]) | table.index.str.startswith("AP")
-    click.echo(table.apply(lambda column: [f"{value:.3g}" if value < 1 and plain else f"{value:,.0f}" if plain else f"{value:.1%}" for value, plain in zip(column, counts, strict=True)]).to_string())
+    click.echo(
+        table.apply(
+            lambda column: [
+                f"{value:.3g}" if value < 1 and plain else f"{value:,.0f}" if plain else f"{value:.1%}"
+                for value, plain in zip(column, counts, strict=True)
+            ]
+        ).to_string()
+    )
     click.echo(
         "\nThe units were dealt into two fake regions, and changes were planted in one. Unchanged words and decoys (which\n"
         "change only in frequency) should reach p <= 0.05 about 5% of the time. 'found' is the power, by the share of a\n"
@@ -141,7 +186,14 @@ def _model_for(retraining: Given, training: Given, testing: Given, corpus: Any) 
     return model
 
 
-def _analyse(corpus: str, out: Path | None, names: list[str], groups: Given, analysis: Callable[..., Any], files: Callable[[Any], list[Any]]) -> None:
+def _analyse(
+    corpus: str,
+    out: Path | None,
+    names: list[str],
+    groups: Given,
+    analysis: Callable[..., Any],
+    files: Callable[[Any], list[Any]],
+) -> None:
     """Run an analysis and print it. ``files`` gives a table or a plot for each of ``names``."""
     import matplotlib
 
@@ -181,8 +233,13 @@ def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups:
     from .. import plot
     from ..analysis.dialects import dialect_distances
 
-    names, analysis = ["distances.csv", "matrix.csv", "distances.png"], partial(dialect_distances, regions=regions or None)
-    _analyse(corpus, out, names, groups, analysis, lambda found: [found.pairs, found.matrix, plot.dialect_matrix(found)])
+    names, analysis = (
+        ["distances.csv", "matrix.csv", "distances.png"],
+        partial(dialect_distances, regions=regions or None),
+    )
+    _analyse(
+        corpus, out, names, groups, analysis, lambda found: [found.pairs, found.matrix, plot.dialect_matrix(found)]
+    )
 
 
 @click.command()
@@ -196,16 +253,22 @@ def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups:
 @options.retraining
 @options.training
 @options.with_progress
-def timeline(corpus: str, regions: tuple[str, ...], period: float, min_windows: int | None, out: Path | None, **groups: Any) -> None:
+def timeline(
+    corpus: str, regions: tuple[str, ...], period: float, min_windows: int | None, out: Path | None, **groups: Any
+) -> None:
     """Follow the distance between two regions over time."""
     from functools import partial
 
     from .. import plot
     from ..analysis.history import distance_over_time
 
-    analysis = partial(distance_over_time, **dict(zip("ab", _two(regions), strict=False)), period=period, min_windows=min_windows)
+    analysis = partial(
+        distance_over_time, **dict(zip("ab", _two(regions), strict=False)), period=period, min_windows=min_windows
+    )
     names = ["timeline.csv", "paths.csv", "timeline.png"]
-    _analyse(corpus, out, names, groups, analysis, lambda found: [found.table, found.paths, plot.distance_over_time(found)])
+    _analyse(
+        corpus, out, names, groups, analysis, lambda found: [found.table, found.paths, plot.distance_over_time(found)]
+    )
 
 
 COMMANDS = (compare, demo, inspect, calibrate, distances, timeline)

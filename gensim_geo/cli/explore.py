@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 
 run_argument = click.argument("run", type=FOLDER)
 top_option = click.option("--top", type=click.IntRange(1), default=10, show_default=True)
-label_option = click.option("--label", "labels", multiple=True, metavar="FACET=LABEL", help="Such as decade=1890. Repeatable.")
+label_option = click.option(
+    "--label", "labels", multiple=True, metavar="FACET=LABEL", help="Such as decade=1890. Repeatable."
+)
 
 
 def _model(run: Path) -> "GeoWord2Vec":
@@ -79,7 +81,11 @@ def counterparts(run: Path, word: str, source: str, target: str, top: int) -> No
     import pandas as pd
 
     model = _model(run)
-    _print(pd.DataFrame(model.counterparts(_word(model, word), source, target, topn=top), columns=["word", "similarity"]).set_index("word"))
+    _print(
+        pd.DataFrame(
+            model.counterparts(_word(model, word), source, target, topn=top), columns=["word", "similarity"]
+        ).set_index("word")
+    )
 
 
 @click.command()
@@ -132,7 +138,10 @@ def groups(run: Path, region: str, similarity: float) -> None:
     words = [word for word in listed if word in model.wv.key_to_index][:MOST_GROUPED]
     table = shifting_groups(model, region, words, similarity=similarity)
     lines = [f"{row.cohesion:.2f}  {', '.join(row.words)}" for row in table.itertuples()]
-    click.echo(printable("\n".join(lines)) or f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity.")
+    click.echo(
+        printable("\n".join(lines))
+        or f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity."
+    )
 
 
 @click.command()

@@ -16,7 +16,9 @@ FOLDER, FILE = click.Path(path_type=Path), click.Path(exists=True, dir_okay=Fals
 def option(declaration: str, help: str, name: str | None = None, **settings: Any) -> click.Option:
     """``declaration`` is the flag and, if it takes a value, what to call that."""
     flag, _, metavar = declaration.partition(" ")
-    return click.Option([flag, name] if name else [flag], metavar=metavar or None, is_flag=not metavar, help=help, **settings)
+    return click.Option(
+        [flag, name] if name else [flag], metavar=metavar or None, is_flag=not metavar, help=help, **settings
+    )
 
 
 def group(name: str, *options: click.Option, build: Callable[[dict[str, Any]], Any] = dict) -> Decorator:
@@ -26,7 +28,9 @@ def group(name: str, *options: click.Option, build: Callable[[dict[str, Any]], A
         @wraps(command)
         def gathered(**values: Any) -> Any:
             given = {str(item.name): values.pop(str(item.name)) for item in options}
-            given = {key: value for key, value in given.items() if value is not None and value is not False and value != ()}
+            given = {
+                key: value for key, value in given.items() if value is not None and value is not False and value != ()
+            }
             return command(**values, **{name: build(given)})
 
         gathered.__click_params__ = [*getattr(command, "__click_params__", []), *reversed(options)]  # type: ignore[attr-defined]
@@ -63,7 +67,9 @@ def _reading(given: dict[str, Any]) -> Callable[[str], Any]:
     phrases, lemmas = given.pop("phrases", None), given.pop("lemmas", None)
     if "separator" in given:
         given["separator"] = {"tab": "\t", "\\t": "\t"}.get(given["separator"], given["separator"])
-    return lambda source: Reading(source, given, blocs, lemmas, phrases == "auto" or (read_list(phrases) if phrases else False))
+    return lambda source: Reading(
+        source, given, blocs, lemmas, phrases == "auto" or (read_list(phrases) if phrases else False)
+    )
 
 
 def _testing(given: dict[str, Any]) -> dict[str, Any]:
@@ -129,7 +135,12 @@ training = group(
     option("--negative N", "Use negative sampling in place of hierarchical softmax.", type=int),
     option("--l2 WEIGHT", "The squared-L2 penalty.  [default: 0]", type=float),
     option("--max-author-tokens N", "The most that one author adds to an epoch.", type=int),
-    option("--facet COL", "Give this column's labels vectors too, such as decade. Repeatable.", "trained_facets", multiple=True),
+    option(
+        "--facet COL",
+        "Give this column's labels vectors too, such as decade. Repeatable.",
+        "trained_facets",
+        multiple=True,
+    ),
     build=lambda given: {name.removeprefix("trained_"): value for name, value in given.items()},
 )
 

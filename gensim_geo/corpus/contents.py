@@ -146,7 +146,10 @@ def take(contents: Contents, rows: np.ndarray) -> Contents:
 def spell_out(contents: Contents) -> Written:
     """The written form of texts that came as lists of words: those words, with spaces between."""
     words, builder = as_texts(contents.words), WrittenBuilder()
-    sizes, capitals = pc.binary_length(words).to_numpy(), np.array([word[:1].isupper() for word in contents.words], bool)
+    sizes, capitals = (
+        pc.binary_length(words).to_numpy(),
+        np.array([word[:1].isupper() for word in contents.words], bool),
+    )
     for start, stop in batches(contents.offsets, BATCH_TOKENS):
         offsets = contents.offsets[start : stop + 1] - contents.offsets[start]
         tokens = contents.tokens[contents.offsets[start] : contents.offsets[stop]]

@@ -46,8 +46,13 @@ class Corpus(Displayed):
         self.contents: Contents = sentences
         if not len(sentences.tokens):
             raise EmptyCorpusError(
-                " ".join(["the corpus has no words. Give it sentences such as [(words, region), ...]; an iterator can be "
-                "read only once.", *sentences.notes])
+                " ".join(
+                    [
+                        "the corpus has no words. Give it sentences such as [(words, region), ...]; an iterator can be "
+                        "read only once.",
+                        *sentences.notes,
+                    ]
+                )
             )
 
     @property
@@ -128,7 +133,9 @@ class Corpus(Displayed):
     def periods(self, years: float) -> Column:
         """Each text's time window, named by the year in which it starts."""
         if self.contents.time is None:
-            raise UnknownKeyError("this corpus has no times. Give RegionSentence a time, or read_corpus time= (--time).")
+            raise UnknownKeyError(
+                "this corpus has no times. Give RegionSentence a time, or read_corpus time= (--time)."
+            )
         codes, starts = pd.factorize(np.floor(self.contents.time / years) * years, sort=True)
         labels = [int(start) if start == int(start) else f"{start:.6g}" for start in starts]
         return Column(codes.astype(np.int32), labels)
@@ -145,7 +152,9 @@ class Corpus(Displayed):
         row, contents = range(len(self))[row], self.contents
         labels = {name: label for name, column in contents.columns.items() if (label := column[row]) is not None}
         region, author, doc = (labels.pop(name, None) for name in ("region", "author", "doc"))
-        words = [self.words[word] for word in contents.tokens[contents.offsets[row] : contents.offsets[row + 1]].tolist()]
+        words = [
+            self.words[word] for word in contents.tokens[contents.offsets[row] : contents.offsets[row + 1]].tolist()
+        ]
         time = None if contents.time is None or np.isnan(contents.time[row]) else float(contents.time[row])
         count = 1 if contents.count is None else int(contents.count[row])
         return RegionSentence(words, region, author, time, count, labels or None, doc)

@@ -113,7 +113,11 @@ class Encoder:
                 column, changes = merge_spellings(column)
                 if changes:
                     # Notes reach the report, and another column's labels could be people's names.
-                    merged = listing(f"{old!r} as {new!r}" for old, new in changes.items()) if name == "region" else f"{len(changes):,} in all"
+                    merged = (
+                        listing(f"{old!r} as {new!r}" for old, new in changes.items())
+                        if name == "region"
+                        else f"{len(changes):,} in all"
+                    )
                     contents.notes.append(f"Read {name} labels that differ only in case or spacing as one: {merged}.")
             if column.labels or name == "region":
                 contents.columns[name] = column
@@ -128,7 +132,9 @@ class Encoder:
 
 def check_region_count(regions: int) -> None:
     if regions > MAX_REGIONS:
-        raise InputError(f"there are over {MAX_REGIONS:,} different regions, which is the limit. Is that the right column?")
+        raise InputError(
+            f"there are over {MAX_REGIONS:,} different regions, which is the limit. Is that the right column?"
+        )
 
 
 def _not_a_word(word: object) -> InputError:

@@ -135,9 +135,7 @@ def _token(data: np.ndarray, at: int, end: int, classes: np.ndarray) -> tuple[in
 
 
 @kernel
-def scan(
-    data: np.ndarray, bounds: np.ndarray, classes: np.ndarray, found: tuple[np.ndarray, ...]
-) -> int:
+def scan(data: np.ndarray, bounds: np.ndarray, classes: np.ndarray, found: tuple[np.ndarray, ...]) -> int:
     """Fill ``found`` for the texts between ``bounds``. Returns the number of tokens."""
     lengths, spans, form_bytes, form_bounds = found
     tokens = filled = 0
@@ -162,5 +160,3 @@ def scan(
             at = stop
         lengths[text] = tokens - first
     return tokens
-
-

@@ -41,7 +41,9 @@ def _break_before(written: Written, base: int, token: int) -> int:
         byte = written.data[at]
         if byte <= 32 and ended:
             return at
-        ended |= byte in (33, 63) or (byte == 46 and not (written.capitals[token - 1] and stop - start <= _ABBREVIATION))
+        ended |= byte in (33, 63) or (
+            byte == 46 and not (written.capitals[token - 1] and stop - start <= _ABBREVIATION)
+        )
     return -1
 
 

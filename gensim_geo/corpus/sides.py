@@ -30,4 +30,6 @@ def choose_sides(
 
 def side_of_rows(corpus: Corpus, regions: list[list[Label]]) -> np.ndarray:
     side_of = {region: side for side, members in enumerate(regions) for region in members}
-    return corpus.column("region").spread([side_of.get(region, MISSING) for region in corpus.regions], np.int32(MISSING))
+    return corpus.column("region").spread(
+        [side_of.get(region, MISSING) for region in corpus.regions], np.int32(MISSING)
+    )

@@ -9,8 +9,8 @@ from .columns import MISSING
 from .contents import BATCH_TOKENS, batches, bounds_of
 from .tagging import Tagger
 
-USES = 400
-PILOT_USES = 30  # a word whose first uses all get one tag needs no more
+USES = 2000
+PILOT_USES = 50  # a word whose first uses all get one tag needs no more
 
 
 def tagged_uses(
@@ -63,7 +63,10 @@ def _count_tags(
     contents, lengths = tagger.corpus.contents, np.diff(tagger.segments.bounds)[sentences]
     groups, parts, names = int(row_group.max()) + 1, [pd.Series([], pd.Index([], np.int64), np.int64)], list[str]()
     for start, stop in batches(bounds_of(lengths), BATCH_TOKENS):
-        tokens, token_rows = tagger.segments.tokens_of(sentences[start:stop]), np.repeat(rows[sentences[start:stop]], lengths[start:stop])
+        tokens, token_rows = (
+            tagger.segments.tokens_of(sentences[start:stop]),
+            np.repeat(rows[sentences[start:stop]], lengths[start:stop]),
+        )
         tags, words = tagger.tags_at(tokens), slots[contents.tokens[tokens]].astype(np.int64)
         names = list(map(str, tags.labels))
         keys = (words * groups + row_group[token_rows]) * len(names) + tags.codes

@@ -27,7 +27,12 @@ KINDS = ("fine", "coarse", "morph", "lemma")  # the parts of a stored tag, in or
 _ATTRIBUTES = ["TAG", "POS", "MORPH", "LEMMA"]
 _NEVER_NEEDED = {"ner", "entity_ruler", "entity_linker", "span_ruler", "spancat", "textcat", "textcat_multilabel"}
 # Coarse tags and morphology come from rules that read the parse. Fine tags do not.
-_NOT_NEEDED = {"fine": {"parser", "senter", "lemmatizer"}, "coarse": {"lemmatizer"}, "morph": {"lemmatizer"}, "lemma": set()}
+_NOT_NEEDED = {
+    "fine": {"parser", "senter", "lemmatizer"},
+    "coarse": {"lemmatizer"},
+    "morph": {"lemmatizer"},
+    "lemma": set(),
+}
 CHUNK_TOKENS = 20_000
 PROCESS_TOKENS = 200_000  # less than this is tagged sooner than a worker process starts
 
@@ -47,7 +52,9 @@ def load_pipeline(nlp: Any) -> Any:
         return spacy.load(nlp)
     except OSError as error:
         name = nlp if str(nlp).isidentifier() else DEFAULT_PIPELINE
-        raise InputError(f"cannot load the spaCy pipeline {str(nlp)!r}. To install one: python -m spacy download {name}") from error
+        raise InputError(
+            f"cannot load the spaCy pipeline {str(nlp)!r}. To install one: python -m spacy download {name}"
+        ) from error
 
 
 def _needless(nlp: Any, kind: str) -> list[str]:
@@ -72,7 +79,9 @@ class Tagger:
                 raise InputError(f"this corpus's own tags have no lemmas. Name a pipeline, such as {DEFAULT_PIPELINE}.")
             return
         if nlp == GIVEN_TAGS:
-            raise InputError("this corpus came with no tags. Read word_TAG text with tagged='_' (--tagged _), or CoNLL-U.")
+            raise InputError(
+                "this corpus came with no tags. Read word_TAG text with tagged='_' (--tagged _), or CoNLL-U."
+            )
         self.nlp = load_pipeline(DEFAULT_PIPELINE if nlp is None else nlp)
         self.disabled = _needless(self.nlp, kind)
         running = [name for name in self.nlp.pipe_names if name not in self.disabled]
@@ -111,7 +120,10 @@ class Tagger:
 
     def _chunk(self, sentences: np.ndarray) -> Chunk:
         written, (bounds, starts, stops) = self.corpus.written, self.segments
-        lengths, byte_bounds = bounds[sentences + 1] - bounds[sentences], bounds_of(stops[sentences] - starts[sentences])
+        lengths, byte_bounds = (
+            bounds[sentences + 1] - bounds[sentences],
+            bounds_of(stops[sentences] - starts[sentences]),
+        )
         tokens = self.segments.tokens_of(sentences)
         rows = np.searchsorted(self.corpus.contents.offsets, bounds[sentences], "right") - 1
         shift = np.repeat(written.bounds[rows] - starts[sentences] + byte_bounds[:-1], lengths)
@@ -170,7 +182,10 @@ def _tag_in_worker(path: Path, disabled: list[str], chunk: Chunk) -> tuple[np.nd
 def _tag(nlp: Any, disabled: list[str], chunk: Chunk) -> tuple[np.ndarray, list[str]]:
     """A code for each of our tokens, and the distinct tags."""
     character = bounds_of((chunk.data & 0xC0) != 0x80)  # at each byte
-    text, edges = np.where(chunk.data < 32, np.uint8(32), chunk.data).tobytes().decode(), character[chunk.bounds].tolist()
+    text, edges = (
+        np.where(chunk.data < 32, np.uint8(32), chunk.data).tobytes().decode(),
+        character[chunk.bounds].tolist(),
+    )
     sentences = [text[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
     docs = nlp.pipe((sentence.strip() or "." for sentence in sentences), disable=disabled, batch_size=32)
     tables = [doc.to_array(["IDX", *_ATTRIBUTES]) for doc in docs]

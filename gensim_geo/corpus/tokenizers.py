@@ -64,7 +64,9 @@ def as_texts(texts: Sequence[str]) -> pa.Array:
     try:
         return pa.array(texts, pa.large_string())
     except UnicodeEncodeError as error:
-        raise InputError(f"the text {error.object[:60]!r} holds half of a surrogate pair, which is no character.") from None
+        raise InputError(
+            f"the text {error.object[:60]!r} holds half of a surrogate pair, which is no character."
+        ) from None
 
 
 def utf8(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:

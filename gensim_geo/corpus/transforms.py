@@ -25,17 +25,24 @@ def lemmatize(corpus: Iterable[Any], nlp: Any = None, *, workers: int = -1) -> C
     corpus = as_corpus(corpus)
     tagger, old = Tagger(corpus, nlp, "lemma"), corpus.contents
     tagger.tag(None, worker_count(workers))
-    words, tokens = Interner((word, index) for index, word in enumerate(old.words)), scratch_array(len(old.tokens), np.int32)
+    words, tokens = (
+        Interner((word, index) for index, word in enumerate(old.words)),
+        scratch_array(len(old.tokens), np.int32),
+    )
     fixed = np.array([word in PLACEHOLDERS.values() or word[:1] in "#@" for word in old.words])
     for start in range(0, len(tokens), BATCH_TOKENS):
         part = slice(start, start + BATCH_TOKENS)
         lemmas = tagger.tags_at(part).renamed(lambda lemma: None if lemma == "_" else normalise(str(lemma)))
         new = lemmas.spread(words.encode(lemmas.labels), np.int32(MISSING))
         tokens[part] = np.where((new == MISSING) | fixed[old.tokens[part]], old.tokens[part], new)
-    return Corpus(rank_words(replace(old, words=list(words), tokens=tokens, written=corpus.written, tags=dict(old.tags))))
+    return Corpus(
+        rank_words(replace(old, words=list(words), tokens=tokens, written=corpus.written, tags=dict(old.tags)))
+    )
 
 
-def join_phrases(corpus: Iterable[Any], phrases: Sequence[str | Sequence[str]] | Phrases | FrozenPhrases | None = None) -> Corpus:
+def join_phrases(
+    corpus: Iterable[Any], phrases: Sequence[str | Sequence[str]] | Phrases | FrozenPhrases | None = None
+) -> Corpus:
     """Make each phrase one word, such as ``hot_dog``. The longest match wins, and none spans punctuation.
 
     :param phrases: a list such as ``["hot dog"]``, or gensim's Phrases. By default gensim finds them.
@@ -61,12 +68,20 @@ def join_phrases(corpus: Iterable[Any], phrases: Sequence[str | Sequence[str]] |
     keys = np.array(list(edges), np.int64)
     trie = np.sort(keys), np.argsort(keys), np.array([ends.get(node, -1) for node in range(len(keys))]), len(old.words)
 
-    tokens, lasts, offsets = scratch_array(len(old.tokens), np.int32), scratch_array(len(old.tokens), np.int64), old.offsets.copy()
+    tokens, lasts, offsets = (
+        scratch_array(len(old.tokens), np.int32),
+        scratch_array(len(old.tokens), np.int64),
+        old.offsets.copy(),
+    )
     spans, capitals = scratch_array(2 * len(tokens), np.int32).reshape(-1, 2), scratch_array(len(tokens), bool)
     size = _join(old.tokens, offsets, written, trie, (tokens, lasts), written._replace(spans=spans, capitals=capitals))
-    tags = {name: Column(given.codes[lasts[:size]], given.labels) for name, given in old.tags.items() if name == GIVEN_TAGS}
+    tags = {
+        name: Column(given.codes[lasts[:size]], given.labels) for name, given in old.tags.items() if name == GIVEN_TAGS
+    }
     written = written._replace(spans=spans[:size], capitals=capitals[:size])
-    return Corpus(rank_words(replace(old, words=list(words), tokens=tokens[:size], offsets=offsets, written=written, tags=tags)))
+    return Corpus(
+        rank_words(replace(old, words=list(words), tokens=tokens[:size], offsets=offsets, written=written, tags=tags))
+    )
 
 
 def _parts(phrase: str | Sequence[str], corpus: Corpus) -> list[str]:
@@ -87,7 +102,12 @@ def _spellings(parts: list[str], corpus: Corpus) -> Iterator[list[int]]:
 
 @kernel
 def _join(
-    tokens: np.ndarray, offsets: np.ndarray, written: Written, trie: Any, out: tuple[np.ndarray, np.ndarray], joined: Written
+    tokens: np.ndarray,
+    offsets: np.ndarray,
+    written: Written,
+    trie: Any,
+    out: tuple[np.ndarray, np.ndarray],
+    joined: Written,
 ) -> int:
     """Fill ``out`` (each new token, and the last old one in it) and ``joined``, and rewrite ``offsets``."""
     keys, nodes, ends, vocabulary = trie

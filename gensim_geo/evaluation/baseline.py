@@ -26,7 +26,9 @@ def aligned_scores(corpus: Iterable[Any], a: Label, b: Label, **options: Any) ->
     first, second = (plain_model(corpus.select([region]), **options).wv for region in (a, b))
     words = [word for word in first.index_to_key if word in second.key_to_index]
     if len(words) <= first.vector_size:
-        raise InputError(f"{len(words)} shared words can be mapped exactly in {first.vector_size} dimensions. Lower vector_size.")
+        raise InputError(
+            f"{len(words)} shared words can be mapped exactly in {first.vector_size} dimensions. Lower vector_size."
+        )
     source, target = first[words].astype(float), second[words].astype(float)
     mapped = source @ np.linalg.lstsq(source, target)[0]
     cosines = np.einsum("ij,ij->i", mapped, target) / (np.linalg.norm(mapped, axis=1) * np.linalg.norm(target, axis=1))

@@ -19,7 +19,9 @@ from .planting import fake_regions, plant, spare_words
 MOST_PLANTED = 0.1  # of the words that could be
 
 
-def calibrate(corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, deals: int = 3, **options: Any) -> pd.DataFrame:
+def calibrate(
+    corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, deals: int = 3, **options: Any
+) -> pd.DataFrame:
     """Deal the authors into two fake regions, plant changes, run :func:`null_model` and grade it.
 
     The fake regions have the sizes of the real comparison; with many regions, of a middling one
@@ -45,7 +47,10 @@ def calibrate(corpus: Iterable[Any], a: Label | None = None, b: Label | None = N
             seed = settings.seed + deal
             fake = fake_regions(corpus, share=share, seed=seed)
             planted = plant(fake, swapped=swapped, decoys=decoys, seed=seed)
-            grades[f"deal {deal + 1}"] = grade(null_model(planted.corpus, **options | {"seed": seed, "unit": "author", "keep_copies": True}).table, planted.truth)
+            grades[f"deal {deal + 1}"] = grade(
+                null_model(planted.corpus, **options | {"seed": seed, "unit": "author", "keep_copies": True}).table,
+                planted.truth,
+            )
             bar.update()
     table = pd.DataFrame(grades)
     return table.assign(mean=table.mean(axis=1))

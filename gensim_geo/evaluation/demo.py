@@ -25,7 +25,13 @@ _TOPICS = {
     "law": ("verdict appeal contract statute lawsuit warrant petition treaty clause", "signed drafted challenged filed upheld", "binding unjust legal disputed federal", "court senate tribunal"),
 }  # fmt: skip
 # A word's topic in the US, and its usual topic in the UK. Its frequency is the same in both.
-SENSES = {"boot": ("clothes", "cars"), "test": ("school", "sport"), "bill": ("law", "money"), "plant": ("buildings", "garden"), "jam": ("music", "baking")}
+SENSES = {
+    "boot": ("clothes", "cars"),
+    "test": ("school", "sport"),
+    "bill": ("law", "money"),
+    "plant": ("buildings", "garden"),
+    "jam": ("music", "baking"),
+}
 # A topic's thing, with the name that each region prefers. Both names are used in the same way.
 SYNONYMS = {"travel": ("truck", "lorry"), "clothes": ("sweater", "jumper"), "baking": ("cookie", "biscuit")}
 _FRAMES = (
@@ -45,13 +51,22 @@ CHANGED_SHARE, PREFERRED_SHARE = 0.6, 0.85
 
 
 def demo_corpus(seed: int = 1) -> Corpus:
-    random, topics = np.random.default_rng(seed), {name: [part.split() for part in parts] for name, parts in _TOPICS.items()}
+    random, topics = (
+        np.random.default_rng(seed),
+        {name: [part.split() for part in parts] for name, parts in _TOPICS.items()},
+    )
 
     def pick(options: list[str] | tuple[str, ...]) -> str:
         return options[int(random.random() * len(options))]
 
     def sentence(side: int, topic: str) -> str:
-        thing = pick([*topics[topic][0], *(word for word, homes in SENSES.items() if homes[0] == topic), *SYNONYMS.get(topic, ())])
+        thing = pick(
+            [
+                *topics[topic][0],
+                *(word for word, homes in SENSES.items() if homes[0] == topic),
+                *SYNONYMS.get(topic, ()),
+            ]
+        )
         if thing in SYNONYMS.get(topic, ()):
             thing = SYNONYMS[topic][side if random.random() < PREFERRED_SHARE else 1 - side]
         elif thing in SENSES and side and random.random() < CHANGED_SHARE:
@@ -65,5 +80,7 @@ def demo_corpus(seed: int = 1) -> Corpus:
     for side, region in enumerate(REGIONS):
         for author in range(AUTHORS):
             interests = random.choice(list(topics), SENTENCES, p=random.dirichlet(np.full(len(topics), 8.0)))
-            sentences += [RegionSentence(sentence(side, topic), region, f"{region}-{author}") for topic in interests.tolist()]
+            sentences += [
+                RegionSentence(sentence(side, topic), region, f"{region}-{author}") for topic in interests.tolist()
+            ]
     return Corpus(sentences, tokenizer=tokenize)

@@ -85,7 +85,10 @@ def plant(
     for index, pair in enumerate(choose(swapped // 2 * 2, 100, 3000).reshape(-1, 2)):
         becomes[pair], chance[pair] = pair[::-1], shares[index % len(shares)]
         truth |= {words[word]: ("swapped", shares[index % len(shares)]) for word in pair}
-    for kind, share, chosen in (("decoy", 0.75, choose(decoys, 100, 3000)), ("respelled", 0.9, choose(respelled, 500, 8000))):
+    for kind, share, chosen in (
+        ("decoy", 0.75, choose(decoys, 100, 3000)),
+        ("respelled", 0.9, choose(respelled, 500, 8000)),
+    ):
         for word in chosen:
             becomes[word], chance[word] = len(words), share
             words.append(f"{words[word]} (variant)")

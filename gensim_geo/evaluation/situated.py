@@ -33,7 +33,9 @@ def state_answers() -> pd.DataFrame:
     return table.assign(answer=table["answer"].str.split(";")).explode("answer", ignore_index=True)
 
 
-def situated_similarity(corpus: Iterable[Any], answers: pd.DataFrame | None = None, **options: Any) -> SituatedSimilarity:
+def situated_similarity(
+    corpus: Iterable[Any], answers: pd.DataFrame | None = None, **options: Any
+) -> SituatedSimilarity:
     """JOINT (one model with regions) against INDIVIDUAL (a model per region) and -GEO (no regions).
 
     Each is judged by how near a category's word (``city``) lies to the answer (``chicago``) in the
@@ -45,29 +47,52 @@ def situated_similarity(corpus: Iterable[Any], answers: pd.DataFrame | None = No
     corpus = join_phrases(as_corpus(corpus), list(answers["answer"]))
     present = answers[answers["region"].isin(corpus.regions)]
     if present.empty:
-        raise InputError(f"the answers are for regions such as {listing(answers['region'].unique(), 4)}, and the corpus has: {listing(corpus.regions)}.")
+        raise InputError(
+            f"the answers are for regions such as {listing(answers['region'].unique(), 4)}, and the corpus has: {listing(corpus.regions)}."
+        )
     joint, blind, rows = GeoWord2Vec(corpus, **options), plain_model(corpus, **options), []
     with progress_bar("Training each region", present["region"].nunique(), "models") as bar, step_name(None):
         for region, items in present.groupby("region"):
             own = corpus.select([region])
             known = {word for word, count in zip(own.words, own.word_counts, strict=True) if count >= joint.min_count}
-            pairs = [(category, name) for category, answer in items[["category", "answer"]].to_numpy() if {category, (name := answer.replace(" ", JOINER))} <= known]
+            pairs = [
+                (category, name)
+                for category, answer in items[["category", "answer"]].to_numpy()
+                if {category, (name := answer.replace(" ", JOINER))} <= known
+            ]
             if pairs:
-                spaces = {"JOINT": joint.region_wv(region), "INDIVIDUAL": plain_model(own, **options).wv, "-GEO": blind.wv}
-                rows += [(region, *pair, model, *_nearness(wv, *pair, known)) for pair in pairs for model, wv in spaces.items()]
+                spaces = {
+                    "JOINT": joint.region_wv(region),
+                    "INDIVIDUAL": plain_model(own, **options).wv,
+                    "-GEO": blind.wv,
+                }
+                rows += [
+                    (region, *pair, model, *_nearness(wv, *pair, known))
+                    for pair in pairs
+                    for model, wv in spaces.items()
+                ]
             bar.update()
     table = pd.DataFrame(rows, columns=["region", "category", "answer", "model", "cosine", "euclidean", "rank"])
     grouped = pd.concat([table, table.assign(category="all")]).groupby(["category", "model"])
-    summary = grouped.agg(items=("cosine", "size"), cosine=("cosine", "mean"), euclidean=("euclidean", "mean"), rank=("rank", "median"))
+    summary = grouped.agg(
+        items=("cosine", "size"), cosine=("cosine", "mean"), euclidean=("euclidean", "mean"), rank=("rank", "median")
+    )
     margin = grouped["cosine"].sem() * stats.t.ppf(0.975, summary["items"] - 1)
     summary.insert(2, "cosine_low", summary["cosine"] - margin)
     summary.insert(3, "cosine_high", summary["cosine"] + margin)
-    coverage = pd.DataFrame({"answers": present.groupby("category").size(), "covered": table[table["model"] == "JOINT"].groupby("category").size()})
+    coverage = pd.DataFrame(
+        {
+            "answers": present.groupby("category").size(),
+            "covered": table[table["model"] == "JOINT"].groupby("category").size(),
+        }
+    )
     return SituatedSimilarity(summary, coverage.fillna(0).astype(int), table)
 
 
 def _nearness(wv: KeyedVectors, word: str, answer: str, candidates: set[str]) -> tuple[float, float, int]:
     """Ranks are among the region's own words, so that a smaller vocabulary is no advantage."""
-    rivals = wv.cosine_similarities(wv[word], wv[[other for other in candidates - {word, answer} if other in wv.key_to_index] or [answer]])
+    rivals = wv.cosine_similarities(
+        wv[word], wv[[other for other in candidates - {word, answer} if other in wv.key_to_index] or [answer]]
+    )
     cosine = float(wv.similarity(word, answer))
     return cosine, float(np.linalg.norm(wv[word] - wv[answer])), 1 + int((rivals > cosine + 1e-6).sum())

@@ -13,7 +13,13 @@ WORDS, BLOCK = 100, 10
 
 
 def synthetic_corpus(
-    effect: float, *, pairs: int = 100_000, changed: int = 10, exponent: float = 1.01, concentration: float = 1.0, seed: int = 1
+    effect: float,
+    *,
+    pairs: int = 100_000,
+    changed: int = 10,
+    exponent: float = 1.01,
+    concentration: float = 1.0,
+    seed: int = 1,
 ) -> Planted:
     """Regions A and B, each of ``pairs`` independent two-word texts over 100 words.
 

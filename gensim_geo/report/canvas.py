@@ -26,7 +26,14 @@ def axes(ax: Axes | None, title: str, size: tuple[float, float] = (6.4, 4.2)) ->
 
 def legend(ax: Axes, handles: Sequence[Any], names: Sequence[object]) -> None:
     """Below the plot, where it hides nothing."""
-    box = ax.legend(handles, ["" for _ in names], frameon=False, ncols=min(len(names), 4), loc="upper center", bbox_to_anchor=(0.5, -0.16))
+    box = ax.legend(
+        handles,
+        ["" for _ in names],
+        frameon=False,
+        ncols=min(len(names), 4),
+        loc="upper center",
+        bbox_to_anchor=(0.5, -0.16),
+    )
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set(text=str(name), **PLAIN)
 

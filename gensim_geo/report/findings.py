@@ -31,7 +31,10 @@ def table_data(results: Sequence[Result]) -> dict[str, Any]:
     """The table, a list for each column."""
     joined = signal_table(*results)
     joined = joined.iloc[: max(MOST_ROWS, int((joined["differs"] != "").sum()))]
-    columns: dict[str, Any] = {"word": [mask(word) for word in joined.index], "capitalised": _round(joined["capitalised"])}
+    columns: dict[str, Any] = {
+        "word": [mask(word) for word in joined.index],
+        "capitalised": _round(joined["capitalised"]),
+    }
     for result in results:
         rows, index_of = result.table.reindex(joined.index), {side: index for index, side in enumerate(result.sides)}
         columns[result.about["signal"]] = {
@@ -44,7 +47,9 @@ def table_data(results: Sequence[Result]) -> dict[str, Any]:
     return {"columns": columns, "words": joined.index}
 
 
-def word_details(corpus: Corpus, results: Sequence[Result], model: GeoWord2Vec | None, examples: bool) -> dict[str, dict[str, Any]]:
+def word_details(
+    corpus: Corpus, results: Sequence[Result], model: GeoWord2Vec | None, examples: bool
+) -> dict[str, dict[str, Any]]:
     """The evidence for the top of each list. A run with few findings gets it for its nearest misses too."""
     tops = [result.significant.index.append(result.table["p"].nsmallest(20).index) for result in results]
     words = [word for word in dict.fromkeys(chain(*zip_longest(*tops))) if word is not None][:DETAILED_WORDS]
@@ -60,10 +65,17 @@ def word_details(corpus: Corpus, results: Sequence[Result], model: GeoWord2Vec |
         side = sides.index(leading["region"]) if len(sides) > 2 else 0
         evidence = explainer.evidence(corpus.look_up(word), side, 8, 3 if examples else 0)
         panels = [
-            {"contexts": [mask(near) for near, _, _ in part.contexts], "examples": [line.masked() for line in part.examples]}
+            {
+                "contexts": [mask(near) for near, _, _ in part.contexts],
+                "examples": [line.masked() for line in part.examples],
+            }
             for part in evidence
         ]
-        details[word] = {"side": side, "panels": panels, "nulls": {result.about["signal"]: _histogram(result, word, row) for result, row in found}}
+        details[word] = {
+            "side": side,
+            "panels": panels,
+            "nulls": {result.about["signal"]: _histogram(result, word, row) for result, row in found},
+        }
         if model is not None and word in model.wv.key_to_index:
             other = design.regions[1][0] if len(sides) == 2 and len(design.regions[1]) == 1 else None
             for region, panel in zip((sides[side], other), panels, strict=True):
@@ -71,7 +83,9 @@ def word_details(corpus: Corpus, results: Sequence[Result], model: GeoWord2Vec |
     for region, pairs in asked.items():
         assert model is not None
         used = model.wv.expandos["count"] if region is None else model.region_counts(region)
-        for (word, panel), near in zip(pairs, nearest(model, [word for word, _ in pairs], region, 8, WELL_ATTESTED), strict=True):
+        for (word, panel), near in zip(
+            pairs, nearest(model, [word for word, _ in pairs], region, 8, WELL_ATTESTED), strict=True
+        ):
             panel["neighbours"] = [mask(other) for other, _ in near] if used[model.word_row(word)] else []
     for result in results:
         _add_tables(result, details)

@@ -19,13 +19,21 @@ from .tiles import us_tiles
 
 
 def region_map(
-    values: pd.Series, *, title: str = "", polygons: Any = None, polygon_name: str | None = None, most: float | None = None, ax: Axes | None = None
+    values: pd.Series,
+    *,
+    title: str = "",
+    polygons: Any = None,
+    polygon_name: str | None = None,
+    most: float | None = None,
+    ax: Axes | None = None,
 ) -> Axes:
     """Shade each region by its value, from 0 to ``most``. Regions with no value stay white.
 
     US states need no ``polygons``. Other geography comes from GeoJSON, a shapefile or a GeoDataFrame.
     """
-    scale = ScalarMappable(Normalize(0, max(np.nanmax([most or values.max(), 0]), 1e-9)), colormaps[RAMP].with_extremes(bad="white"))
+    scale = ScalarMappable(
+        Normalize(0, max(np.nanmax([most or values.max(), 0]), 1e-9)), colormaps[RAMP].with_extremes(bad="white")
+    )
     if polygons is not None:
         shapes, by_key = read_polygons(polygons, polygon_name), values.rename(index=label_key)
         shades = by_key.reindex([label_key(name) for name in shapes.index]).to_numpy(float)
@@ -36,11 +44,22 @@ def region_map(
     else:
         tiles = us_tiles(list(values.index))
         if tiles is None:
-            raise InputError(f"these regions are not US states: {listing(values.index)}. Give their shapes with polygons=.")
+            raise InputError(
+                f"these regions are not US states: {listing(values.index)}. Give their shapes with polygons=."
+            )
         ax = axes(ax, title, (7, 4.6))
         for name, region, column, row in tiles:
             value = np.nan if region is None else float(values[region])
-            ax.add_patch(Rectangle((column + 0.04, row + 0.04), 0.92, 0.92, facecolor=scale.to_rgba(value), edgecolor=GREY, linewidth=0.5))  # type: ignore[arg-type]
+            ax.add_patch(
+                Rectangle(
+                    (column + 0.04, row + 0.04),
+                    0.92,
+                    0.92,
+                    facecolor=scale.to_rgba(value),
+                    edgecolor=GREY,
+                    linewidth=0.5,
+                )
+            )  # type: ignore[arg-type]
             colour = "#8A929B" if np.isnan(value) else "white" if scale.norm(value) > 0.55 else INK
             ax.text(column + 0.5, row + 0.5, name, ha="center", va="center", fontsize=8, color=colour, **PLAIN)
         ax.set(xlim=(0, 11), ylim=(1 + max(tile.row for tile in tiles), 0), aspect="equal")
@@ -49,7 +68,9 @@ def region_map(
     return ax
 
 
-def word_map(result: Result, word: str, *, significant_only: bool = False, ax: Axes | None = None, **geography: Any) -> Axes:
+def word_map(
+    result: Result, word: str, *, significant_only: bool = False, ax: Axes | None = None, **geography: Any
+) -> Axes:
     """A listed word's effect in each region against the rest, from a test run with ``by_region=True``.
 
     ``significant_only`` sets the other tested regions to zero. ``geography`` goes to :func:`region_map`.

@@ -27,10 +27,16 @@ function leading(row) {
   return columns[order.find((name) => columns[name].significant[row]) ?? order[0]];
 }
 
+function commoner(row) {
+  const score = columns.frequency.score[row];
+  return score === null ? "" : sides[Number(score < 0)];
+}
+
 function tableColumns() {
   const chosen = signals.includes(control("signal").value) ? control("signal").value : signals[0];
   const list = [{ title: "Word", value: (row) => folded[row], text: true }];
   if (many) list.push({ title: "Stands out", value: (row) => sides[leading(row).side[row]], text: true });
+  else if (chosen === "frequency") list.push({ title: "More in", value: commoner, text: true });
   for (const name of signals) {
     const signal = columns[name];
     const shared = { listed: signal.significant, wide: name !== chosen };
@@ -154,7 +160,7 @@ function histogram({ bins, marks, range }) {
     svg("path", { d: `M0,${base}H${width}`, stroke: "#9aa2ab" }),
     svg("path", { d: `M${observed},2V${base}`, stroke: "#22262b", "stroke-width": 2 }),
     svg("text", { x: observed + (nearEnd ? -5 : 5), y: 11, "text-anchor": nearEnd ? "end" : "start" }, "real labels"),
-    [[0, "start", String(range[0])], [width / 2, "middle", "bars: shuffled labels"], [width, "end", String(range[1])]]
+    [[0, "start", decimal(range[0])], [width / 2, "middle", "bars: shuffled labels"], [width, "end", decimal(range[1])]]
       .map(([x, anchor, text]) => svg("text", { x, y: 85, "text-anchor": anchor }, text)));
 }
 
@@ -195,6 +201,7 @@ function map(name, values) {
 for (const id of ["search", "signal", "hide-names"]) {
   control(id).oninput = () => {
     state.shown = PAGE;
+    if (id === "signal") state.sort = null; // the columns change
     render();
   };
 }

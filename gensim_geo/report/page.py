@@ -54,24 +54,42 @@ def write_report(
         "tokens": first.about["tokens"],
         "signals": [result.about["signal"] for result in results],
         "columns": table["columns"],
-        "details": {int(row): detail for row, detail in zip(table["words"].get_indexer(list(details)), details.values(), strict=True)},
+        "details": {
+            int(row): detail
+            for row, detail in zip(table["words"].get_indexer(list(details)), details.values(), strict=True)
+        },
         "shapes": _shapes(first.sides, polygons, polygon_name) if len(first.sides) > 2 else [],
         "examples": examples,
     }
     assets = files(__package__)
     script = assets.joinpath("page.js").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(assets.joinpath("page.html").read_text("utf-8"))
+    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
+        assets.joinpath("page.html").read_text("utf-8")
+    )
     recorded = {**first.about["options"], "method": first.about["method"], "unit": first.about["unit"]}
-    recorded |= {name: result.about[name] for result in results for name in ("tagger", "tags", "uses_per_word") if name in result.about}
+    recorded |= {
+        name: result.about[name]
+        for result in results
+        for name in ("tagger", "tags", "uses_per_word")
+        if name in result.about
+    }
     page = template.render(
         results=results,
         about=first.about,
         source=source,
         rows=len(table["words"]),
-        notes=[mask(note) for note in dict.fromkeys([*corpus.notes, *(note for result in results for note in result.notes)])],
-        options={name: mask(str(value)) for name, value in {**(settings or {}), **recorded}.items() if value not in (None, [], ())},
+        notes=[
+            mask(note)
+            for note in dict.fromkeys([*corpus.notes, *(note for result in results for note in result.notes)])
+        ],
+        options={
+            name: mask(str(value))
+            for name, value in {**(settings or {}), **recorded}.items()
+            if value not in (None, [], ())
+        },
         model=None if model is None else model.options(),
-        versions={"gensim_geo": __version__, "Python": platform.python_version()} | {name: metadata.version(name) for name in _LIBRARIES},
+        versions={"gensim_geo": __version__, "Python": platform.python_version()}
+        | {name: metadata.version(name) for name in _LIBRARIES},
         style=assets.joinpath("page.css").read_text("utf-8"),
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -87,7 +105,11 @@ def _shapes(sides: Sequence[Label], polygons: Any, polygon_name: str | None) -> 
     if polygons is None:
         tiles = (us_tiles(sides) if len(sides) >= _FEWEST_STATES else None) or listed_tiles(sides)
         return [
-            {"side": index_of.get(label_key(region)), "path": f"M{40 * x + 1},{40 * y + 1}h38v38h-38z", "label": [name, 40 * x + 20, 40 * y + 24]}
+            {
+                "side": index_of.get(label_key(region)),
+                "path": f"M{40 * x + 1},{40 * y + 1}h38v38h-38z",
+                "label": [name, 40 * x + 20, 40 * y + 24],
+            }
             for name, region, x, y in tiles
         ]
     import shapely

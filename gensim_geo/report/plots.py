@@ -22,12 +22,20 @@ from .canvas import COLOURS, GREY, INK, MARKERS, PLAIN, RAMP, axes, label_points
 
 def _few(regions: Sequence[Label]) -> list[Label]:
     if not 0 < len(regions) <= len(COLOURS):
-        raise InputError(f"this plot shows up to {len(COLOURS)} regions. Choose some with regions=, from: {listing(regions, 60)}.")
+        raise InputError(
+            f"this plot shows up to {len(COLOURS)} regions. Choose some with regions=, from: {listing(regions, 60)}."
+        )
     return list(regions)
 
 
 def neighbourhoods(
-    model: GeoWord2Vec, word: str, regions: Sequence[Label] | None = None, *, topn: int = 8, min_count: int = WELL_ATTESTED, ax: Axes | None = None
+    model: GeoWord2Vec,
+    word: str,
+    regions: Sequence[Label] | None = None,
+    *,
+    topn: int = 8,
+    min_count: int = WELL_ATTESTED,
+    ax: Axes | None = None,
 ) -> Axes:
     """A word in each region among its neighbours there, on the first two principal components."""
     regions = _few(model.regions if regions is None else as_list(regions))
@@ -51,7 +59,12 @@ def neighbourhoods(
     legend(ax, handles, regions)
     ax.get_legend().set_bbox_to_anchor((0.5, 0))  # type: ignore[union-attr]
     labels = [f"{word} ({regions[index]})" if other == word else other for index, other in entries]
-    label_points(ax, points, labels, [{"color": COLOURS[index], "fontweight": "bold" if other == word else "normal"} for index, other in entries])
+    label_points(
+        ax,
+        points,
+        labels,
+        [{"color": COLOURS[index], "fontweight": "bold" if other == word else "normal"} for index, other in entries],
+    )
     return ax
 
 
@@ -64,7 +77,11 @@ def null_histogram(result: Result, word: str, *, ax: Axes | None = None) -> Axes
     bars = ax.hist(result.null(word), 40, span, color="#7D858E")[2]
     line = ax.axvline(row["statistic"], color=COLOURS[1], linewidth=2)
     ax.set(xlabel="cosine distance" if result.about["method"] == "retrain" else "test statistic", ylabel="shuffles")
-    legend(ax, [bars[0], band, line], ["shuffled labels", f"central {result.about['options']['confidence']:.0%}", "observed"])  # type: ignore[index]
+    legend(
+        ax,
+        [bars[0], band, line],
+        ["shuffled labels", f"central {result.about['options']['confidence']:.0%}", "observed"],
+    )  # type: ignore[index]
     return ax
 
 
@@ -81,19 +98,31 @@ def _grouped_bars(ax: Axes, table: pd.DataFrame) -> None:
     legend(ax, bars, list(table.columns))
 
 
-def frequency_bars(corpus: Iterable[Any], words: Sequence[str], regions: Sequence[Label] | None = None, *, ax: Axes | None = None) -> Axes:
+def frequency_bars(
+    corpus: Iterable[Any], words: Sequence[str], regions: Sequence[Label] | None = None, *, ax: Axes | None = None
+) -> Axes:
     """Uses per million tokens, for some words in each region."""
     corpus, words = as_corpus(corpus), as_list(words)
-    ids, regions = [corpus.word_id(word) for word in words], _few(corpus.regions if regions is None else as_list(regions))
+    ids, regions = (
+        [corpus.word_id(word) for word in words],
+        _few(corpus.regions if regions is None else as_list(regions)),
+    )
     counts = {region: corpus.counts_in(corpus.rows_in([region])) for region in regions}
     ax = axes(ax, "Frequency by region", (6.4, max(3.6, 1.5 + 0.2 * len(words) * len(regions))))
-    _grouped_bars(ax, pd.DataFrame({region: 1e6 * uses[ids] / max(uses.sum(), 1) for region, uses in counts.items()}, words))
+    _grouped_bars(
+        ax, pd.DataFrame({region: 1e6 * uses[ids] / max(uses.sum(), 1) for region, uses in counts.items()}, words)
+    )
     ax.set_xlabel("uses per million tokens")
     return ax
 
 
 def pos_bars(
-    source: Result | pd.DataFrame, word: str, regions: Sequence[Label] | None = None, *, most: int = 6, ax: Axes | None = None
+    source: Result | pd.DataFrame,
+    word: str,
+    regions: Sequence[Label] | None = None,
+    *,
+    most: int = 6,
+    ax: Axes | None = None,
 ) -> Axes:
     """The shares of a word's commonest tags, from ``pos_test`` or ``pos_distributions``. Variant sets work too."""
     table = source.shares["share"] if isinstance(source, Result) else source
@@ -101,7 +130,7 @@ def pos_bars(
         raise UnknownKeyError(f"there are no tags for {word!r}: it is too rare, or was not asked for.")
     shares = (table.loc[word].unstack(fill_value=0) if isinstance(source, Result) else table.loc[word]).T
     shares = shares[_few(list(shares.columns) if regions is None else as_list(regions))]
-    shares = shares.loc[shares.sum(axis=1).loc[lambda total: total > 0].sort_values(ascending=False).index]
+    shares = shares.loc[shares.sum(axis=1).loc[lambda total: total > 0.005].sort_values(ascending=False).index]
     if len(shares) > most:
         shares = pd.concat([shares.iloc[: most - 1], shares.iloc[most - 1 :].sum().to_frame("other").T])
     ax = axes(ax, f"“{word}” by region")
@@ -119,10 +148,14 @@ def dialect_matrix(distances: DialectDistances, *, ax: Axes | None = None) -> Ax
     tree = hierarchy.dendrogram(distances.linkage, no_plot=True)
     order, depth = tree["leaves"], 0.2 * size
     excess = (distances.matrix - distances.null).to_numpy()[np.ix_(order, order)]
-    image = ax.imshow(np.ma.masked_where(np.eye(size, dtype=bool), excess), cmap=RAMP, vmin=0, vmax=max(np.nanmax(excess), 1e-9))
+    image = ax.imshow(
+        np.ma.masked_where(np.eye(size, dtype=bool), excess), cmap=RAMP, vmin=0, vmax=max(np.nanmax(excess), 1e-9)
+    )
     tallest = max(np.max(tree["dcoord"]), 1e-12)
     for places, heights in zip(tree["icoord"], tree["dcoord"], strict=True):
-        ax.plot(size - 0.45 + depth * np.array(heights) / tallest, (np.array(places) - 5) / 10, color=INK, linewidth=0.8)
+        ax.plot(
+            size - 0.45 + depth * np.array(heights) / tallest, (np.array(places) - 5) / 10, color=INK, linewidth=0.8
+        )
     ax.set(xlim=(-0.5, size - 0.3 + depth), ylim=(size - 0.5, -0.5))
     room = ax.get_window_extent().height * 72 / ax.figure.dpi / size
     names, font = [str(distances.regions[index]) for index in order], min(10, 0.85 * room)
@@ -142,7 +175,10 @@ def distance_over_time(history: DistanceOverTime, word: str | None = None, *, ax
         table, column, null, name = history.table, "sem", "null", f"{len(history.words):,} words that differ"
     else:
         table, column, null, name = history.table, "all", "all_null", "all words tested"
-    ax, starts = axes(ax, f"{history.sides[0]} against {history.sides[1]}: {name}"), table.index.to_numpy().astype(float)
+    ax, starts = (
+        axes(ax, f"{history.sides[0]} against {history.sides[1]}: {name}"),
+        table.index.to_numpy().astype(float),
+    )
     band = ax.fill_between(starts, table[f"{null}_low"], table[f"{null}_high"], color=GREY, alpha=0.4, linewidth=0)
     (chance,) = ax.plot(starts, table[null], "--", color="#59616B")
     (line,) = ax.plot(starts, table[column], "o-", color=COLOURS[0])
@@ -154,7 +190,7 @@ def distance_over_time(history: DistanceOverTime, word: str | None = None, *, ax
 
 
 def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = None) -> Axes:
-    """Every tested word, with the top of the list named."""
+    """The tested words, with the top of the list named. The wildest unlisted ones fall outside the frame."""
     table = result.table
     uses, listed = table.filter(regex="^count_").sum(axis=1), table["significant"]
     ax = axes(ax, f"{result.about['signal'].capitalize()}: effect and frequency", (7, 4.8))
@@ -163,8 +199,16 @@ def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = N
     ax.set(xscale="log", xlabel="uses", ylabel="effect")
     ax.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     ax.margins(0.08)
+    # A few rare words have wild estimates, which would flatten everything else.
+    shown = np.r_[table["effect"].quantile([0.002, 0.998]), table["effect"][listed], 0]
+    ax.set_ylim(shown.min() - 0.05 * np.ptp(shown) - 1e-3, shown.max() + 0.1 * np.ptp(shown) + 1e-3)
     legend(ax, [found, others], [f"q ≤ {result.about['options']['fdr']}", "not significant"])
     top = result.significant.index[:labels]
     if len(top):
-        label_points(ax, np.column_stack([uses[top], table["effect"][top]]), list(top), [{"color": INK}] * len(top))
+        label_points(
+            ax,
+            np.column_stack([uses[top], table["effect"][top]]),
+            list(top),
+            [{"color": INK, "bbox": {"facecolor": "white", "alpha": 0.75, "linewidth": 0, "pad": 0.5}}] * len(top),
+        )
     return ax

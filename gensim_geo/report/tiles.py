@@ -46,10 +46,17 @@ def us_tiles(regions: Sequence[Label]) -> list[Tile] | None:
     """The United States, if the regions are its states by postal code or name. FIPS codes need their leading zeros."""
     states = {_STATE_OF.get(label_key(region)): region for region in regions}
     extra = [region for region in regions if label_key(region) not in _STATE_OF]
-    if any(label_key(region) not in _TERRITORIES for region in extra) or len(states.keys() - {None}) + len(extra) < len(regions):
+    if any(label_key(region) not in _TERRITORIES for region in extra) or len(states.keys() - {None}) + len(extra) < len(
+        regions
+    ):
         return None
     rows = [line.split() for line in _US_GRID.strip().splitlines()]
-    tiles = [Tile(code, states.get(code), column, row) for row, codes in enumerate(rows) for column, code in enumerate(codes) if code != ".."]
+    tiles = [
+        Tile(code, states.get(code), column, row)
+        for row, codes in enumerate(rows)
+        for column, code in enumerate(codes)
+        if code != ".."
+    ]
     return tiles + [Tile(str(region)[:3], region, 10 - index, len(rows)) for index, region in enumerate(extra)]
 
 

@@ -39,7 +39,13 @@ def count_bundles(design: Design, ids: np.ndarray, options: Options) -> Bundles:
     bundle_of = bundle_units(design, max(len(design.unit_side) // unit_cap(design, options), 1), 2 * options.min_units)
     counts = scratch_array(int(bundle_of.max() + 1) * len(ids), np.float32).reshape(-1, len(ids))
     by_bundle = np.argsort(bundle_of, kind="stable")
-    _count(unit_texts(design), slots_of(ids, len(design.corpus.words)), by_bundle, bounds_of(np.bincount(bundle_of)), counts)
+    _count(
+        unit_texts(design),
+        slots_of(ids, len(design.corpus.words)),
+        by_bundle,
+        bounds_of(np.bincount(bundle_of)),
+        counts,
+    )
     return Bundles(counts, np.bincount(bundle_of, design.unit_sizes), np.unique(bundle_of, return_index=True)[1])
 
 

@@ -17,7 +17,9 @@ from .shuffling import Cells, Labels
 MOST_DRAWS = 199_999
 
 
-def tabulate_by_region(signal: engine.Signal, design: Design, names: list[str], result: Result, options: Options) -> pd.DataFrame:
+def tabulate_by_region(
+    signal: engine.Signal, design: Design, names: list[str], result: Result, options: Options
+) -> pd.DataFrame:
     """Benjamini and Bogomolov (2014): within each of the R listed words of m, correct at fdr * R / m.
 
     That bounds the expected share of false regions per word, averaged over the listed words.
@@ -31,18 +33,25 @@ def tabulate_by_region(signal: engine.Signal, design: Design, names: list[str], 
         """Each pair's units, renamed to say just their stratum and whether they are in its region."""
         distinct, which = np.unique(words[pairs], return_inverse=True)
         own = signal.cells(distinct)
-        units, values, weights = (gather(array, own.starts, which) for array in own[1:])
+        units, *summaries = (gather(array, own.starts, which) if array.size else array for array in own[1:])
         sizes = np.diff(own.starts)[which]
         outside = labels.side[units] != np.repeat(sides[pairs], sizes)
-        return Cells(bounds_of(sizes), (2 * labels.stratum[units] + outside).astype(np.int32), values, weights)
+        return Cells(bounds_of(sizes), (2 * labels.stratum[units] + outside).astype(np.int32), *summaries)
 
     kinds = np.arange(2 * labels.stratum.max() + 2, dtype=np.int32)
     keys = [f"{names[word]}\t{side}" for word, side in zip(words, sides, strict=True)]
     draws = options.n_permutations or min(ceil(2 * labels.sides / (options.fdr * share)), MOST_DRAWS)
     pairs = replace(signal, cells=cells, sizes=signal.sizes[words] // 4 + 1)
-    outcome = engine.run(pairs, Labels(kinds % 2, kinds // 2, 2, labels.min_units), keys, replace(options, n_permutations=max(draws, options.null_draws)))
+    outcome = engine.run(
+        pairs,
+        Labels(kinds % 2, kinds // 2, 2, labels.min_units),
+        keys,
+        replace(options, n_permutations=max(draws, options.null_draws)),
+    )
 
-    index = pd.MultiIndex.from_arrays([listed.repeat(labels.sides), [design.sides[side] for side in sides]], names=["word", "region"])
+    index = pd.MultiIndex.from_arrays(
+        [listed.repeat(labels.sides), [design.sides[side] for side in sides]], names=["word", "region"]
+    )
     table = pd.DataFrame({"effect": outcome.effect, "statistic": outcome.tally.statistic, "p": outcome.p}, index)
     table = table.dropna(subset="statistic")
     table["q"] = np.minimum(table.groupby("word")["p"].transform(stats.false_discovery_control) / share, 1)

@@ -25,12 +25,20 @@ class Split(NamedTuple):
     counts: np.ndarray
 
 
-def share_signal(split: Callable[[np.ndarray], Split], sizes: np.ndarray, stands_for: np.ndarray | None = None) -> engine.Signal:
+def share_signal(
+    split: Callable[[np.ndarray], Split], sizes: np.ndarray, stands_for: np.ndarray | None = None
+) -> engine.Signal:
     def cells(words: np.ndarray) -> Cells:
         starts, units, counts = split(words)
         totals = counts.sum(1)
         shares = counts / totals[:, None] * np.sqrt(0.5)  # so that no overlap is an effect of 1
-        return Cells(starts, units, shares.astype(np.float32), (totals / (1 + AUTHOR_SHARE * totals)).astype(np.float32))
+        return Cells(
+            starts,
+            units,
+            shares.astype(np.float32),
+            (totals / (1 + AUTHOR_SHARE * totals)).astype(np.float32),
+            np.ascontiguousarray(counts, float),
+        )
 
     return engine.Signal(cells, sizes, False, stands_for=stands_for)
 
@@ -42,11 +50,17 @@ def run_share_test(
 
     def scores(standout: np.ndarray) -> np.ndarray:
         inside = tallies["side"].to_numpy() == standout[tallies["word"]]
-        sums = tallies.assign(inside=tallies["count"] * inside, rest=tallies["count"] * ~inside).groupby(["word", "category"]).sum()
+        sums = (
+            tallies.assign(inside=tallies["count"] * inside, rest=tallies["count"] * ~inside)
+            .groupby(["word", "category"])
+            .sum()
+        )
         return jensen_shannon(sums["inside"], sums["rest"]).reindex(range(len(standout))).to_numpy()
 
     result = run_test(name, signal, design, words, options, scores)
-    result.details["shares"] = _shares(tallies, words.names, design.sides).loc[lambda rows: rows.index.isin(result.table.index, level=0)]
+    result.details["shares"] = _shares(tallies, words.names, design.sides).loc[
+        lambda rows: rows.index.isin(result.table.index, level=0)
+    ]
     return result
 
 

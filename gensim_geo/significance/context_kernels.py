@@ -8,7 +8,7 @@ from ..runtime import summing_kernel
 from ..simd import add_scaled, address, prefetch
 from .occurrences import Grouped
 
-AUTHOR_SHARE = 0.3  # how alike two uses by one unit are taken to be
+AUTHOR_SHARE = 0.15  # how alike two uses by one unit are taken to be
 
 
 class Recipe(NamedTuple):
@@ -89,17 +89,25 @@ def summarise(
                     shift[axis] += strange * contexts[use, axis]
                 strangeness, count = strangeness + strange, count + uses.counts[use]
             for axis in range(axes):
-                values[cell, axes + axis] = (shift[axis] - strangeness * (habit[axis] + usual[axis])) * scale[axis] / count
+                values[cell, axes + axis] = (
+                    (shift[axis] - strangeness * (habit[axis] + usual[axis])) * scale[axis] / count
+                )
             for axis in range(axes):
                 values[cell, axis] *= scale[axis]
-        _balance(values[first:last], weights[first:last])
+        # With many uses to a unit, its mean is already sharp and the second half adds less.
+        per_unit = (uses.bounds[last] - uses.bounds[first]) / max(last - first, 1)
+        _balance(values[first:last], weights[first:last], 6 / (4 + per_unit))
     return values
 
 
 @summing_kernel
-def _balance(values: np.ndarray, weights: np.ndarray) -> None:
-    """Give the second half of the axes the same spread as the first."""
-    half, mean, spread = values.shape[1] // 2, np.zeros(values.shape[1], np.float32), np.zeros(values.shape[1], np.float32)
+def _balance(values: np.ndarray, weights: np.ndarray, ratio: float) -> None:
+    """Give the second half of the axes ``ratio`` times the variance of the first."""
+    half, mean, spread = (
+        values.shape[1] // 2,
+        np.zeros(values.shape[1], np.float32),
+        np.zeros(values.shape[1], np.float32),
+    )
     total = weights.sum()
     for cell in range(len(weights)):
         for axis in range(2 * half):
@@ -108,7 +116,9 @@ def _balance(values: np.ndarray, weights: np.ndarray) -> None:
         for axis in range(2 * half):
             spread[axis] += weights[cell] * (values[cell, axis] - mean[axis]) ** 2
     # Where no use looks strange, the second half is rounding error and must stay small.
-    factor = np.float32(np.sqrt(spread[:half].sum() / max(spread[half:].sum(), 1e-4 * spread[:half].sum(), 1e-30)))
+    factor = np.float32(
+        np.sqrt(ratio * spread[:half].sum() / max(spread[half:].sum(), 1e-4 * spread[:half].sum(), 1e-30))
+    )
     for cell in range(len(weights)):
         for axis in range(half, 2 * half):
             values[cell, axis] *= factor

@@ -48,10 +48,12 @@ class ContextSpace:
         uses = group_by_unit(self.design, occurrences)
         contexts = self.contexts(uses)
         means, weights = cell_means(contexts, uses)
-        return Cells(uses.starts, uses.units, summarise(contexts, uses, (means, weights), self.habits, self.gains), weights)
+        return Cells(
+            uses.starts, uses.units, summarise(contexts, uses, (means, weights), self.habits, self.gains), weights
+        )
 
 
-def uses_per_unit(units: np.ndarray, least: int = 24, in_all: int = 5000) -> np.ndarray:
+def uses_per_unit(units: np.ndarray, least: int = 100, in_all: int = 5000) -> np.ndarray:
     """More uses from one unit add little, unless the units are few."""
     return np.maximum(least, in_all // np.maximum(units, 1))
 
@@ -88,7 +90,9 @@ def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> R
     centred = centred - mass @ centred
     spread, basis = np.linalg.eigh((centred.T * mass) @ centred)
     white = centred @ basis / np.sqrt(spread + 1e-2 * spread.mean() + 1e-12)
-    terms = [(distance, 0, 0) for distance in _TAPER] + [(distance, 1, SIZE * (i + 1)) for i, distance in enumerate(NEAR)]
+    terms = [(distance, 0, 0) for distance in _TAPER] + [
+        (distance, 1, SIZE * (i + 1)) for i, distance in enumerate(NEAR)
+    ]
     weights = np.array([*_TAPER.values(), *[1] * len(NEAR)], np.float32)
     tables = np.stack([white * weight[:, None], white], 1).astype(np.float32)
     return Recipe(slots, np.ascontiguousarray(tables), np.array(terms), weights, SIZE * (len(NEAR) + 1))
@@ -97,7 +101,9 @@ def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> R
 def _projected(raw: Recipe, basis: np.ndarray) -> Recipe:
     """The recipe for ``raw context @ basis``, with the product done once per word."""
     window = raw.tables[:, 0] @ basis[:SIZE]
-    near = [raw.tables[:, 1] @ basis[SIZE * (i + 1) : SIZE * (i + 2)] + _TAPER[at] * window for i, at in enumerate(NEAR)]
+    near = [
+        raw.tables[:, 1] @ basis[SIZE * (i + 1) : SIZE * (i + 2)] + _TAPER[at] * window for i, at in enumerate(NEAR)
+    ]
     terms = [(at, NEAR.index(at) + 1 if at in NEAR else 0, 0) for at in _TAPER]
     weights = np.array([1 if at in NEAR else taper for at, taper in _TAPER.items()], np.float32)
     return Recipe(raw.slots, np.stack([window, *near], 1), np.array(terms), weights, AXES)
@@ -133,7 +139,9 @@ def _telling_axes(parts: Iterator[tuple[np.ndarray, np.ndarray, int]]) -> tuple[
 def _residuals(cells: Cells) -> tuple[Cells, np.ndarray]:
     centres, residuals = centred(cells)
     sizes = np.diff(cells.starts)
-    scatter = np.add.reduceat(cells.weights * np.einsum("ij,ij->i", residuals, residuals), cells.starts[:-1]) / sizes / AXES
+    scatter = (
+        np.add.reduceat(cells.weights * np.einsum("ij,ij->i", residuals, residuals), cells.starts[:-1]) / sizes / AXES
+    )
     # A word whose units disagree far more than usual has changed itself, and says little of their habits.
     trust = np.repeat(np.maximum(scatter, 1) ** -4, sizes).astype(np.float32)
     return cells._replace(values=residuals, weights=cells.weights * trust), centres
@@ -148,7 +156,9 @@ def _habits(design: Design, parts: Iterator[tuple[Cells, np.ndarray]]) -> np.nda
         kept = cells.units < units
         weights, weighted = cells.weights[kept], cells.values[kept] * cells.weights[kept, None]
         present, codes = np.unique(cells.units[kept], return_inverse=True)
-        by_unit = sparse.csc_array((np.ones(len(codes), np.float32), codes, bounds_of(np.ones(len(codes), int))), (len(present), len(codes)))
+        by_unit = sparse.csc_array(
+            (np.ones(len(codes), np.float32), codes, bounds_of(np.ones(len(codes), int))), (len(present), len(codes))
+        )
         sums[present] += by_unit @ weighted
         totals[present] += by_unit @ weights
         own_products, own_weight = own_products + np.square(weighted).sum(0), own_weight + float(weights @ weights)

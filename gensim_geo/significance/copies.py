@@ -12,7 +12,7 @@ from ..sampling import scramble
 COPY_WORDS = 7  # people often write a shorter text, such as "thank you so much", on their own
 TEMPLATE_WORDS = 3  # enough beside a link or a number
 _WORD, _HANDLE, _SLOT, _RETWEET = range(4)
-_KINDS = re.compile(r"(<user>$|<email>$|@\w)|(<url>$|https?:|www\.|.*\d)|(rt$)", re.IGNORECASE)
+_KINDS = re.compile(r"(<user>$|<email>$|@\w)|(<url>$|https?:|www\.|\W?\d)|(rt$)", re.IGNORECASE)
 
 
 def find_copies(corpus: Corpus, row_unit: np.ndarray, random: np.random.Generator) -> np.ndarray:

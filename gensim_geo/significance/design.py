@@ -61,7 +61,9 @@ class Design:
         """Without the units that have no rows."""
         present = np.bincount(self.row_unit + 1, minlength=len(self.unit_side) + 1)[1:] > 0
         row_unit = np.append(np.cumsum(present) - 1, -1).astype(np.int32)[self.row_unit]
-        return replace(self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present])
+        return replace(
+            self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present]
+        )
 
     def least_p(self) -> float:
         """The smallest p-value that any word could get: the chance to draw the real split."""
@@ -75,13 +77,17 @@ class Design:
         found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
         if not testable_sides(units, MIN_UNITS).any():
             raise InputError(
-                " ".join([f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}.", fix, *self.notes])
+                " ".join(
+                    [f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}.", fix, *self.notes]
+                )
             )
         if self.least_p() > fdr:
             within = f" within each {' and '.join(self.strata)}" if self.strata else ""
             raise InputError(
                 f"too few {self.unit}s for any word ever to be significant ({found}): shuffling them{within} cannot "
-                f"give a p-value below {self.least_p():.2g}, and fdr is {fdr}. {fix}" + " Or use wider strata." * bool(within)
+                f"give a p-value below {self.least_p():.2g}, and fdr is {fdr}. {fix}"
+                + " Or use wider strata."
+                * bool(within)
             )
 
 
@@ -105,21 +111,32 @@ def make_design(
     strata, unit, notes = as_list(strata or ()), unit or default_unit(corpus, row_side), list[str]()
     row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
     row_unit = assign_units(corpus, unit, row_side, row_stratum, notes)
-    random = np.random.default_rng([seed, 0])
     # An n-gram is listed again for each year on purpose.
     if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
-        copies = find_copies(corpus, row_unit, random)
+        copies = find_copies(corpus, row_unit, np.random.default_rng([seed, 9]))
         row_unit[copies] = -1
         if len(copies):
-            notes.append(f"Set aside {len(copies):,} texts that copy another {unit}'s, apart from handles, links and digits.")
+            notes.append(
+                f"Set aside {len(copies):,} texts that copy another {unit}'s, apart from handles, links and digits."
+            )
     rows = np.flatnonzero(row_unit >= 0)
     codes, units = pd.factorize(row_unit[rows], sort=True)
-    row_unit[rows] = random.permutation(len(units))[codes]
+    row_unit[rows] = np.random.default_rng([seed, 0]).permutation(len(units))[codes]
     unit_row = np.zeros(len(units), np.int64)
     unit_row[row_unit[rows]] = rows
     if not strata:
         notes += _imbalances(corpus, unit, unit_row, row_side[unit_row])
-    return Design(corpus, sides, regions, unit, strata, row_unit.astype(np.int32), row_side[unit_row], row_stratum[unit_row], notes)
+    return Design(
+        corpus,
+        sides,
+        regions,
+        unit,
+        strata,
+        row_unit.astype(np.int32),
+        row_side[unit_row],
+        row_stratum[unit_row],
+        notes,
+    )
 
 
 def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[str]:

@@ -23,7 +23,11 @@ def _squared_distances(cells: Cells, labels: Labels, inside: np.ndarray, axes: i
     out = np.full((len(inside), 2), np.nan)
     totals, means = np.zeros((strata, 2)), np.zeros((strata, axes))
     for word in range(len(inside)):
-        span = range(cells.starts[word], cells.starts[word + 1])
+        span, members = range(cells.starts[word], cells.starts[word + 1]), 0
+        for cell in span:
+            members += labels.side[cells.units[cell]] == inside[word]
+        if min(members, len(span) - members) < labels.min_units:
+            continue
         for cell in span:
             stratum, weight = labels.stratum[cells.units[cell]], cells.weights[cell]
             totals[stratum, 0] += weight

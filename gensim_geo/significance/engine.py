@@ -11,6 +11,7 @@ from scipy import stats
 
 from ..corpus.contents import batches, bounds_of
 from ..runtime import in_threads, progress_bar
+from .counting import counting_p
 from .design import Design
 from .effects import squared_distances
 from .options import Options
@@ -58,7 +59,7 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
     size = len(keys)
     null = np.zeros((size, options.null_draws), np.float32)
     tally = Tally(np.full(size, np.nan), *(np.zeros(size, np.int64) for _ in range(3)), null)
-    effects, freedom = np.full((size, 2), np.nan), np.ones(size)
+    effects, freedom, floor = np.full((size, 2), np.nan), np.ones(size), np.zeros(size)
     streams = np.array([zlib.crc32(key.encode()) for key in keys], np.uint64) << np.uint64(32)
     streams ^= np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
 
@@ -71,6 +72,7 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
 
     def begin(words: np.ndarray) -> int:
         cells = draw(words, most)
+        floor[words] = counting_p(cells, labels, tally.standout[words])
         effects[words] = signal.effects(cells, labels, tally.standout[words])
         inside = labels.side[cells.units] == np.repeat(tally.standout[words], np.diff(cells.starts))
         units_inside = np.diff(bounds_of(inside)[cells.starts])
@@ -81,12 +83,14 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
     with progress_bar("Testing", size, "words") as bar:
         for done in in_threads(begin, word_batches(signal, np.arange(size)), options.workers):
             bar.update(done)
-    floor = _p_of_min_effect(effects, freedom, options.min_effect)
+    floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
 
     tests = np.count_nonzero(~np.isnan(tally.statistic))
     with progress_bar("Refining", None, "shuffles") as bar:
         while True:
-            open_words = np.flatnonzero(~np.isnan(tally.statistic) & (tally.exceedances < ENOUGH) & (floor < ENOUGH / most))
+            open_words = np.flatnonzero(
+                ~np.isnan(tally.statistic) & (tally.exceedances < ENOUGH) & (floor < ENOUGH / most)
+            )
             wanted = len(open_words) and (options.n_permutations or _draws_needed(tests, len(open_words), options.fdr))
             if most >= wanted:
                 break
@@ -94,7 +98,9 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
             more = min(more, max(FIRST_DRAWS, 8 * BATCH_WORK // int(signal.sizes[open_words].max())))
             most += more
             most_cells = min(BATCH_CELLS, BATCH_WORK // more, int(signal.sizes[open_words].sum()) // 16)
-            for cells in in_threads(partial(draw, most=most), word_batches(signal, open_words, most_cells), options.workers):
+            for cells in in_threads(
+                partial(draw, most=most), word_batches(signal, open_words, most_cells), options.workers
+            ):
                 bar.update(more * (len(cells.starts) - 1))
 
     stopped = tally.exceedances >= ENOUGH

@@ -26,7 +26,12 @@ Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
 
 
 def frequency_test(
-    corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, variants: Variants | None = None, **options: Any
+    corpus: Iterable[Any],
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    variants: Variants | None = None,
+    **options: Any,
 ) -> Result:
     """Test each word for a difference of frequency, by shuffling the authors' regions.
 
@@ -59,6 +64,7 @@ def frequency_test(
 def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
     """Each unit's rate, weighted as under a negative binomial with the word's own burstiness."""
     counts, sizes = bundles.counts[:, words].T.astype(float), bundles.sizes
+    tokens = np.stack([counts, np.maximum(sizes - counts, 0)], -1).reshape(-1, 2)
     # No unit's rate counts as more than the third highest, so one or two cannot make a finding.
     ceiling = np.partition(counts / sizes, -3, axis=1)[:, -3:-2]
     counts = np.minimum(counts, np.maximum(ceiling * sizes, 1))
@@ -67,7 +73,13 @@ def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
     weights = expected / (1 + burstiness[:, None] * expected)
     units = np.tile(np.arange(len(sizes), dtype=np.int32), len(words))
     values = np.ascontiguousarray((counts / expected).reshape(-1, 1), np.float32)
-    return Cells(np.arange(len(words) + 1) * len(sizes), units, values, weights.astype(np.float32).ravel())
+    return Cells(
+        np.arange(len(words) + 1) * len(sizes),
+        units,
+        values,
+        weights.astype(np.float32).ravel(),
+        np.ascontiguousarray(tokens),
+    )
 
 
 @kernel
@@ -81,8 +93,8 @@ def _log_rate_ratios(cells: Cells, labels: Labels, inside: np.ndarray) -> np.nda
             stratum, side = labels.stratum[cells.units[cell]], int(labels.side[cells.units[cell]] != inside[word])
             uses[stratum, side] += cells.weights[cell] * cells.values[cell, 0]
             exposure[stratum, side] += cells.weights[cell]
-        # One more use, shared as chance would share it, keeps the ratio finite.
-        prior = exposure[:, 0].sum() * exposure[:, 1].sum() / exposure.sum() ** 2
+        # The terms are about the smaller side's observed and expected uses. Half a use keeps their ratio finite.
+        prior = 0.5 * max(exposure[:, 0].sum(), exposure[:, 1].sum()) / exposure.sum()
         terms = np.full(2, prior)
         for stratum in range(len(uses)):
             for side in range(2):
@@ -112,7 +124,9 @@ def _named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
         variants = {"/".join(map(str, group)): group for group in ordered}
     for name, group in variants.items():
         if len(set(as_list(group))) < 2:
-            raise InputError(f"a set of variants needs two or more words, such as ['truck', 'lorry'], and {name!r} has fewer.")
+            raise InputError(
+                f"a set of variants needs two or more words, such as ['truck', 'lorry'], and {name!r} has fewer."
+            )
     return {str(name): as_list(group) for name, group in variants.items()}
 
 
@@ -139,7 +153,9 @@ def _variant_test(design: Design, sets: dict[str, list[str]], options: Options) 
         return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
 
     totals = [count_uses(design, found, {}, together=True) for found in members.values()]
-    stacked = (np.concatenate([getattr(total, name) for total in totals]) for name in ("counts", "units", "capitalised"))
+    stacked = (
+        np.concatenate([getattr(total, name) for total in totals]) for name in ("counts", "units", "capitalised")
+    )
     words = Candidates(list(members), np.arange(len(members)), *stacked, skipped=skipped)
     rows = [
         (index, side, each.names[place], count)
@@ -148,4 +164,6 @@ def _variant_test(design: Design, sets: dict[str, list[str]], options: Options) 
         for side, count in enumerate(each.counts[place])
     ]
     signal = share_signal(split, np.full(len(members), len(bundles.sizes)), bundles.stands_for)
-    return run_share_test("variants", signal, pd.DataFrame(rows, columns=["word", "side", "category", "count"]), design, words, options)
+    return run_share_test(
+        "variants", signal, pd.DataFrame(rows, columns=["word", "side", "category", "count"]), design, words, options
+    )

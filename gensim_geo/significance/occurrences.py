@@ -22,7 +22,9 @@ class Occurrences(NamedTuple):
     uses: np.ndarray  # per use, its row and its position in that row; each unit's are adjacent
 
     def of(self, words: np.ndarray) -> "Occurrences":
-        return Occurrences(bounds_of(self.starts[words + 1] - self.starts[words]), gather(self.uses, self.starts, words))
+        return Occurrences(
+            bounds_of(self.starts[words + 1] - self.starts[words]), gather(self.uses, self.starts, words)
+        )
 
 
 class Grouped(NamedTuple):
@@ -57,7 +59,12 @@ def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.
 
 @kernel
 def _sample(
-    texts: UnitTexts, slots: np.ndarray, limits: tuple[int, np.ndarray], state: np.uint64, ends: np.ndarray, uses: np.ndarray
+    texts: UnitTexts,
+    slots: np.ndarray,
+    limits: tuple[int, np.ndarray],
+    state: np.uint64,
+    ends: np.ndarray,
+    uses: np.ndarray,
 ) -> None:
     """Advance ``ends`` for each use taken, and record the uses if there is room for them."""
     most_units, most_uses = limits

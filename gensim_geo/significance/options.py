@@ -98,7 +98,9 @@ class Options:
         return max(1, self.min_count if self.min_count is not None else 1 if self.words else MIN_COUNT)
 
     def design(self, corpus: Corpus, a: Label | None, b: Label | None) -> Design:
-        design = make_design(corpus, a, b, unit=self.unit, strata=self.strata, keep_copies=self.keep_copies, seed=self.seed)
+        design = make_design(
+            corpus, a, b, unit=self.unit, strata=self.strata, keep_copies=self.keep_copies, seed=self.seed
+        )
         design.check(self.fdr)
         return design
 

@@ -27,7 +27,6 @@ from .options import Options
 logger = logging.getLogger(__name__)
 
 
-
 @dataclass
 class Job:
     """All that a worker needs. It is sent to each worker once."""
@@ -42,10 +41,33 @@ class Job:
     def fingerprint(self) -> str:
         design, contents, model = self.design, self.design.corpus.contents, self.template
         options = model.options()
-        digest = hashlib.sha256(repr([__version__, self.seed, self.min_units, self.measure.__name__, options, contents.words, model.wv.index_to_key]).encode())
-        columns = [design.corpus.column(name).codes for name in model.facets + ["author"] * bool(model.max_author_tokens)]
+        digest = hashlib.sha256(
+            repr(
+                [
+                    __version__,
+                    self.seed,
+                    self.min_units,
+                    self.measure.__name__,
+                    options,
+                    contents.words,
+                    model.wv.index_to_key,
+                ]
+            ).encode()
+        )
+        columns = [
+            design.corpus.column(name).codes for name in model.facets + ["author"] * bool(model.max_author_tokens)
+        ]
         vocabulary = [self.rows, model.wv.expandos["count"], model.wv.expandos["sample_int"]]
-        for array in (contents.tokens, contents.offsets, contents.count, design.row_unit, design.unit_side, design.unit_stratum, *columns, *vocabulary):
+        for array in (
+            contents.tokens,
+            contents.offsets,
+            contents.count,
+            design.row_unit,
+            design.unit_side,
+            design.unit_stratum,
+            *columns,
+            *vocabulary,
+        ):
             digest.update(b"" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
@@ -74,7 +96,9 @@ class Checkpoint:
         for path in self.folder.glob("replicate-*.npz"):
             details, arrays = storage.load(path, "replicate")
             if details["fingerprint"] != self.fingerprint:
-                raise InputError(f"the checkpoint in {self.folder} is from other data or options. Use another folder, or empty it.")
+                raise InputError(
+                    f"the checkpoint in {self.folder} is from other data or options. Use another folder, or empty it."
+                )
             found[details["number"]] = arrays["scores"]
         return found
 
@@ -88,12 +112,20 @@ def _backend(scheduler: Any, job: Job, workers: int) -> Iterator[int]:
     """Set up joblib, and say how many replicates run at once."""
     if scheduler is None:
         regional = len(job.design.sides) * job.template.wv.vectors.nbytes
-        size = job.template.estimate_memory()["total"] + min(regional, 4 * job.template.vector_size * len(job.design.corpus.contents.tokens))
+        size = job.template.estimate_memory()["total"] + min(
+            regional, 4 * job.template.vector_size * len(job.design.corpus.contents.tokens)
+        )
         check_fits(workers * size, f"training {workers} replicates at once", "Lower workers or vector_size.")
-        with joblib.parallel_config("threading", n_jobs=workers):  # kernels release the GIL, and threads share the corpus
+        with joblib.parallel_config(
+            "threading", n_jobs=workers
+        ):  # kernels release the GIL, and threads share the corpus
             yield workers
         return
-    with connect(scheduler) as client, client.as_current(), joblib.parallel_config("dask", client=client, scatter=[job], n_jobs=-1):
+    with (
+        connect(scheduler) as client,
+        client.as_current(),
+        joblib.parallel_config("dask", client=client, scatter=[job], n_jobs=-1),
+    ):
         yield sum(client.nthreads().values())
 
 
@@ -109,7 +141,9 @@ def connect(scheduler: Any) -> Iterator[Any]:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
     try:
         if not client.nthreads():
-            raise InputError(f"the Dask scheduler at {client.scheduler.address} has no workers. Start some with: dask worker ADDRESS")
+            raise InputError(
+                f"the Dask scheduler at {client.scheduler.address} has no workers. Start some with: dask worker ADDRESS"
+            )
         yield client
     finally:
         if client is not scheduler:
@@ -126,7 +160,9 @@ def run_replicates(job: Job, options: Options, checkpoint: storage.PathLike | No
     if waiting:
         with _backend(scheduler, job, workers) as at_once, progress_bar("Retraining", len(waiting), "models") as bar:
             started, tasks = perf_counter(), (joblib.delayed(replicate)(job, number) for number in waiting)
-            for count, (number, scores) in enumerate(joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)):
+            for count, (number, scores) in enumerate(
+                joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)
+            ):
                 done[number] = scores
                 if store:
                     store.add(number, scores)
@@ -137,7 +173,13 @@ def run_replicates(job: Job, options: Options, checkpoint: storage.PathLike | No
     return np.stack([done[number] for number in range(total)], axis=-1).astype(float)
 
 
-def make_job(design: Design, words: Candidates, options: Options, model: GeoWord2Vec | None, measure: Callable[[Job, GeoWord2Vec], np.ndarray]) -> tuple[Job, Candidates]:
+def make_job(
+    design: Design,
+    words: Candidates,
+    options: Options,
+    model: GeoWord2Vec | None,
+    measure: Callable[[Job, GeoWord2Vec], np.ndarray],
+) -> tuple[Job, Candidates]:
     """The job, on just the rows that take part, and the words that the model knows."""
     kept = design.row_unit >= 0
     contents = replace(design.corpus.contents, written=None, tags={})
@@ -148,6 +190,6 @@ def make_job(design: Design, words: Candidates, options: Options, model: GeoWord
     rows = np.array([model.wv.key_to_index.get(design.corpus.words[word], -1) for word in words.ids])
     words = words.keep(rows >= 0, "it is not in the model's vocabulary").required()
     design = replace(design, corpus=corpus, row_unit=design.row_unit[kept])
-    return Job(design, model.untrained_copy(seed=0, workers=1), rows[rows >= 0], options.seed, options.min_units, measure), words
-
-
+    return Job(
+        design, model.untrained_copy(seed=0, workers=1), rows[rows >= 0], options.seed, options.min_units, measure
+    ), words

@@ -80,7 +80,11 @@ class Result(Displayed):
 
     def brief(self) -> pd.DataFrame:
         """The main columns of the significant rows."""
-        columns = [name for name in self.table if name in ("region", "effect", "effect_low", "z", "q") or name.startswith("count_")]
+        columns = [
+            name
+            for name in self.table
+            if name in ("region", "effect", "effect_low", "z", "q") or name.startswith("count_")
+        ]
         return self.significant[["score"] * bool(self.table["score"].notna().any()) + columns]
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:

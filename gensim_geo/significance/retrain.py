@@ -36,10 +36,16 @@ def pooled_p(observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray) -> np.
     # Each null score is standardised by the others alone, just as the observed score is.
     others = np.maximum(squares - residuals**2 * draws / (draws - 1), 0) / (draws - 2)
     null_z = residuals * draws / (draws - 1) / np.sqrt(others + 1e-12)
-    p = np.empty(len(z))
-    for pool in np.array_split(np.argsort(counts, kind="stable"), max(len(z) // POOL_WORDS, 1)):
+
+    def among(pool: np.ndarray) -> np.ndarray:
         ordered = np.sort(null_z[pool], axis=None)
-        p[pool] = (1 + len(ordered) - np.searchsorted(ordered, z[pool] - 1e-6)) / (1 + len(ordered))
+        return (1 + len(ordered) - np.searchsorted(ordered, z[pool] - 1e-6)) / (1 + len(ordered))
+
+    p = among(np.arange(len(z)))
+    for pool in np.array_split(np.argsort(counts, kind="stable"), max(len(z) // POOL_WORDS, 1)):
+        # Beyond its own pool's reach, a word may draw on all the others, or one alone could never be listed.
+        own = among(pool)
+        p[pool] = np.where(own * (1 + len(pool) * draws) < 1.5, np.minimum(own, p[pool]), own)
     return p
 
 
@@ -63,7 +69,12 @@ def retrain_test(
     low, high = null_interval(nulls, options.confidence)
     # Pooling cannot give more certainty than the number of ways to split the units.
     p = np.maximum(pooled_p(observed - options.min_effect, nulls, words.counts.sum(1)), design.least_p())
-    columns = {"score": observed, "effect": observed - nulls.mean(1), "effect_low": observed - high, "effect_high": observed - low}
+    columns = {
+        "score": observed,
+        "effect": observed - nulls.mean(1),
+        "effect_low": observed - high,
+        "effect_high": observed - low,
+    }
     columns |= {"paper_rule": (observed > high) & (observed > np.percentile(observed, effect_percentile))}
     columns |= {"statistic": observed, "p": p, "standout": standouts[:, 0].astype(int)}
     about = {"signal": "usage", "method": "retrain", "effect_percentile": float(effect_percentile)}

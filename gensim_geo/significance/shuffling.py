@@ -29,6 +29,7 @@ class Cells(NamedTuple):
     units: np.ndarray
     values: np.ndarray  # float32, a row per cell
     weights: np.ndarray
+    counts: np.ndarray = np.zeros((0, 0))  # for counted data, a row per cell: its tokens in each category
 
 
 class Labels(NamedTuple):
@@ -72,7 +73,9 @@ def _add_rows(_: Any, target: Any, table: Any, width: Any, picks: Any, count: An
             places = [builder.add(offset, INT64(4 * LANES * i)) for i in range(registers)]
             totals = [cgutils.alloca_once_value(builder, simd.read(target, place)) for place in places]
             with cgutils.for_range(builder, count) as loop:
-                row = builder.add(table, builder.mul(simd.read(picks, builder.mul(loop.index, INT64(8)), INT64), stride))
+                row = builder.add(
+                    table, builder.mul(simd.read(picks, builder.mul(loop.index, INT64(8)), INT64), stride)
+                )
                 for total, place in zip(totals, places, strict=True):
                     builder.store(builder.fadd(builder.load(total), simd.read(row, place)), total)
             for total, place in zip(totals, places, strict=True):
@@ -120,7 +123,9 @@ def _arrange(cells: Cells, word: int, labels: Labels, by_residuals: bool) -> _Wo
             for i in range(start, stop):
                 square = 0.0
                 for axis in range(axes):
-                    rows[i, axis] = masses[i, 0] * (cells.values[first + order[i], axis] - np.float32(mean[axis] / weight))
+                    rows[i, axis] = masses[i, 0] * (
+                        cells.values[first + order[i], axis] - np.float32(mean[axis] / weight)
+                    )
                     square += rows[i, axis] * rows[i, axis]
                 masses[i, 1] = square if by_residuals else masses[i, 0]
                 energy, stratum_variance = energy + square, stratum_variance + masses[i, 1]

@@ -38,7 +38,9 @@ def assign_units(
         return np.where(used, np.arange(len(corpus)), -1)
     if unit == "block":
         if corpus.contents.count is not None:
-            raise InputError("rows with counts need a real unit to shuffle. Name one, such as unit='year' (--unit year).")
+            raise InputError(
+                "rows with counts need a real unit to shuffle. Name one, such as unit='year' (--unit year)."
+            )
         notes.append(
             "No author or document is known for most of the text, so blocks of adjacent texts were shuffled. The "
             "error rate assumes that blocks are independent, which fails if one person's texts are spread over the "

@@ -71,7 +71,9 @@ def check_method(method: str, checkpoint: PathLike | None, scheduler: Any, optio
     if method not in ("score", "retrain"):
         raise InputError(f"method must be 'score' or 'retrain', not {method!r}.")
     if method == "score" and (checkpoint or scheduler):
-        raise InputError("checkpoint and scheduler serve method='retrain' (--method retrain). The score test needs neither.")
+        raise InputError(
+            "checkpoint and scheduler serve method='retrain' (--method retrain). The score test needs neither."
+        )
     if method == "retrain" and options.get("n_permutations") is None:
         options = options | {"n_permutations": REPLICATES}
     return Options.of(options)
@@ -81,4 +83,6 @@ def usage_signal(space: ContextSpace, design: Design, words: Candidates, options
     """``design`` has the space's units, and all or some of its rows."""
     cap = unit_cap(design, options)
     sample = sample_uses(design, words.ids, cap, uses_per_unit(np.minimum(words.units.sum(1), cap)), options.seed)
-    return Signal(lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, partial(squared_distances, axes=AXES))
+    return Signal(
+        lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, partial(squared_distances, axes=AXES)
+    )

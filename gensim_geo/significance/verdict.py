@@ -28,14 +28,26 @@ def run_test(
     columns |= {"statistic": outcome.tally.statistic, "p": outcome.p, "standout": outcome.tally.standout}
     where = "in the strata that have both sides" if design.strata else "in its sample (see max_units)"
     kept = words.keep(tested, f"fewer than {options.min_units} {design.unit}s use it on one side {where}").required()
-    result = conclude({"signal": name, "method": "score"}, pd.DataFrame(columns)[tested], outcome.tally.null[tested], design, kept, options)
+    result = conclude(
+        {"signal": name, "method": "score"},
+        pd.DataFrame(columns)[tested],
+        outcome.tally.null[tested],
+        design,
+        kept,
+        options,
+    )
     if options.by_region and len(design.sides) > 2:
         result.details["by_region"] = tabulate_by_region(signal, design, words.names, result, options)
     return result
 
 
 def conclude(
-    about: dict[str, Any], measured: pd.DataFrame, nulls: np.ndarray, design: Design, words: Candidates, options: Options
+    about: dict[str, Any],
+    measured: pd.DataFrame,
+    nulls: np.ndarray,
+    design: Design,
+    words: Candidates,
+    options: Options,
 ) -> Result:
     table = measured.set_axis(pd.Index(words.names, name="word"))
     p, standout = table.pop("p").to_numpy(), table.pop("standout").to_numpy()
@@ -75,10 +87,13 @@ def _limits(table: pd.DataFrame, design: Design, options: Options, method: str) 
     notes, listed = [], int(table["significant"].sum())
     small = [side for side, units in zip(design.sides, design.side_units, strict=True) if units < options.min_units]
     if small:
-        notes.append(f"{len(small)} regions have under {options.min_units} {design.unit}s and count only as part of the rest.")
+        notes.append(
+            f"{len(small)} regions have under {options.min_units} {design.unit}s and count only as part of the rest."
+        )
     floors = {f"so few {design.unit}s": (design.least_p(), f"Add {design.unit}s")}
-    if options.n_permutations and method == "score":
-        floors[f"{options.n_permutations} permutations"] = (1 / (options.n_permutations + 1), "Raise n_permutations")
+    if options.n_permutations:
+        draws = options.n_permutations * (len(table) if method == "retrain" else 1)  # retraining pools the words
+        floors[f"{options.n_permutations} permutations"] = (1 / (draws + 1), "Raise n_permutations")
     for cause, (least_p, fix) in floors.items():
         together = ceil(least_p * len(table) / options.fdr)
         if together > max(listed, 1):

@@ -40,7 +40,9 @@ class Filter(NamedTuple):
         try:
             return pd.to_numeric(pd.Series(cells, dtype=object)).to_numpy(float)
         except ValueError as error:
-            raise InputError(f"{self.relation} compares numbers, and {self.column!r} is not numeric: {error}.") from error
+            raise InputError(
+                f"{self.relation} compares numbers, and {self.column!r} is not numeric: {error}."
+            ) from error
 
 
 def parse_filters(where: str | Sequence[str] | Mapping[str, Any] | None) -> list[Filter]:

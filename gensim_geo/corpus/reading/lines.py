@@ -40,7 +40,11 @@ def document(request: Request) -> Table:
 
     def rows() -> Iterator[Row]:
         for paragraph in _paragraphs(request):
-            yield "\n".join(line for _, line in paragraph), f"{request.path.parent.name}/{request.path.name}", request.path.name
+            yield (
+                "\n".join(line for _, line in paragraph),
+                f"{request.path.parent.name}/{request.path.name}",
+                request.path.name,
+            )
 
     return table_of_rows(["text", "doc", "file"], rows)
 

@@ -17,6 +17,7 @@ from .table import BATCH_ROWS, Batch, Request, Table, decoded
 
 TITLE_LINES = 50  # how far down the header may be
 _HEAD_LINES = 10_000
+_FILLED = re.compile(r"\S")
 _CSV = (
     "read_csv($path, header=false, auto_detect=false, columns=$columns, skip=$skip, delim=$delim, quote=$quote, "
     f"escape=$quote, max_line_size={MAX_TEXT_BYTES}, buffer_size={MAX_TEXT_BYTES + 1024})"
@@ -46,6 +47,17 @@ def _copy(head: list[str], rest: IO[str] | None, path: Path) -> str:
     return str(path)
 
 
+def _check_line_lengths(request: Request, copy: str) -> None:
+    """DuckDB can drop a row that outgrows its buffer without a word."""
+    with Path(copy).open("rb") as file:
+        while block := file.read(1 << 20):
+            begun = len(block) - 1 - block.rfind(b"\n")
+            if begun + len(file.readline(MAX_TEXT_BYTES)) >= MAX_TEXT_BYTES:
+                raise InputError(
+                    f"{request.path} has a line of over {MAX_TEXT_BYTES >> 20} MB, which is the limit. Split its text."
+                )
+
+
 def _batches(request: Request, query: str, values: dict[str, Any], wanted: list[str]) -> Iterator[Batch]:
     with _connect(request) as connection:
         for batch in connection.sql(query, params=values).to_arrow_reader(BATCH_ROWS):
@@ -58,9 +70,12 @@ def delimited(request: Request) -> Table:
         at, separator, columns = _find_header(connection, head, request)
         request.require(columns)
         if at and "".join(head[:at]).strip(" \n" + separator):
-            request.notes.append(f"{request.path.name}: the header is on line {at + 1}; the lines above it were skipped.")
+            request.notes.append(
+                f"{request.path.name}: the header is on line {at + 1}; the lines above it were skipped."
+            )
         # Blank lines stand in for the title, whose quotes could be unbalanced.
         copy = _copy(["\n"] * (at + 1) + head[at + 1 :], file, request.workshop / "rows.csv")
+        _check_line_lengths(request, copy)
         values = {"path": copy, "skip": at + 1, "delim": separator}
         values["columns"] = {f"c{index}": "VARCHAR" for index in range(len(columns))}
         # The whole file is checked first. Tab-separated files often leave quotation marks as they are.
@@ -82,16 +97,18 @@ def delimited(request: Request) -> Table:
     return Table(columns, read)
 
 
-def _find_header(connection: duckdb.DuckDBPyConnection, head: list[str], request: Request) -> tuple[int, str, list[str]]:
+def _find_header(
+    connection: duckdb.DuckDBPyConnection, head: list[str], request: Request
+) -> tuple[int, str, list[str]]:
     """The header's line, separator and names. Only that line is sniffed, so a broken row cannot change them."""
     edge = re.escape(request.separator) if request.separator else "[,;|\t]"
     names_it = re.compile(rf"""(^|{edge})[ "']*{re.escape(request.header_cell)}[\s"']*({edge}|$)""", re.IGNORECASE)
     filled = [at for at, line in enumerate(head) if line.strip()]
     at = next((at for at in filled if names_it.search(head[at])), filled[0])
-    values = {"path": _copy([head[at]], None, request.workshop / "header.csv"), "delim": request.separator or "auto"}
+    values = {"path": _copy([head[at]], None, request.workshop / "header.csv")}
     try:
-        query = "SELECT Delimiter FROM sniff_csv($path, delim=$delim, header=true)"
-        separator = connection.execute(query, values).fetchall()[0][0]
+        query = "SELECT Delimiter FROM sniff_csv($path, header=true)"
+        separator = request.separator or connection.execute(query, values).fetchall()[0][0]
         query = "SELECT * FROM read_csv($path, delim=$delim, header=false, all_varchar=true, quote='\"', comment='')"
         cells = connection.execute(query, values | {"delim": separator}).fetchall()[0]
     except duckdb.Error as error:
@@ -109,7 +126,7 @@ def _broken_row(request: Request, copy: Path, error: Exception) -> InputError:
         line = next((at for at, text in enumerate(file, 1) if at >= record and text.startswith(start)), record)
     return InputError(
         f"{request.path}, line {line}: broken row ({cause}): {start!r}. A cell that holds the separator, a line "
-        'break or a quotation mark must be in quotes, with each " inside it doubled.'
+        f'break or a quotation mark must be in quotes, with each " inside it doubled, and under {MAX_TEXT_BYTES >> 20} MB.'
     )
 
 
@@ -118,6 +135,7 @@ def json_records(request: Request, layout: str) -> Table:
         head = _head(file, _HEAD_LINES if layout == "newline_delimited" else TITLE_LINES, request)
         if layout == "newline_delimited":  # a wrong column name is reported before a large file is read
             sample = _copy(head, None, request.workshop / "head.json")
+            _check_line_lengths(request, sample)
             request.require(list(_json_fields(request, {"path": sample, "layout": layout})))
         values = {"path": _copy(head, file, request.workshop / "rows.json"), "layout": layout}
     fields = _json_fields(request, values)
@@ -137,11 +155,38 @@ def _json_fields(request: Request, values: dict[str, str]) -> dict[str, str]:
         with _connect(request) as connection:
             structure = json.loads(connection.execute(query, values).fetchall()[0][0] or "null")
     except duckdb.InvalidInputException as error:
-        cause = re.sub(r'^.*?in file ".*?"[,. ]*', "", str(error).splitlines()[0]).strip()
-        raise InputError(f"{request.path} has broken JSON, {cause}") from error
+        raise _broken_json(request, values) from error
     if not isinstance(structure, dict):
         raise InputError(f'{request.path} holds no records such as {{"text": "...", "region": "US"}}.')
     return dict(_leaves(structure, "", ""))
+
+
+def _broken_json(request: Request, values: dict[str, str]) -> InputError:
+    """DuckDB counts records, not lines, so Python's parser is asked where the fault is."""
+    by_line, decoder, lines_before = values["layout"] == "newline_delimited", json.JSONDecoder(), 0
+    with Path(values["path"]).open(encoding="utf-8") as file:
+        for text in file if by_line else [file.read()]:
+            at = 0
+            while start := _FILLED.search(text, at):
+                try:
+                    record, end = decoder.raw_decode(text.rstrip() if by_line else text, start.start())
+                    json.dumps(record, ensure_ascii=False).encode()
+                except (ValueError, RecursionError) as error:
+                    line = lines_before + getattr(error, "lineno", text.count("\n", 0, start.start()) + 1)
+                    cause = (
+                        "half of a surrogate pair, as in a cut-off emoji"
+                        if isinstance(error, UnicodeError)
+                        else getattr(error, "msg", "nested too deeply")
+                    )
+                    advice = ' If each record spans several lines, give format="json" (--format json).' * (
+                        by_line and line == 1
+                    )
+                    return InputError(f"{request.path}, line {line}: broken JSON ({cause}).{advice}")
+                at = end
+            lines_before += 1
+    return InputError(
+        f"{request.path} has a record of over {MAX_TEXT_BYTES >> 20} MB, which is the limit, or several on one line."
+    )
 
 
 def _leaves(structure: dict[str, Any], name: str, pointer: str) -> Iterator[tuple[str, str]]:

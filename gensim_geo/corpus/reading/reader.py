@@ -148,7 +148,9 @@ class Reader:
             yield data_frame(source.data)
             return
         with tempfile.TemporaryDirectory(prefix="gensim_geo-") as folder:
-            request = Request(source.data, header_cell, require, workshop=Path(folder), notes=self.notes, **self.file_options)
+            request = Request(
+                source.data, header_cell, require, workshop=Path(folder), notes=self.notes, **self.file_options
+            )
             yield FORMATS[source.format](request)
 
     def join(self, metadata: Any, key: str | None) -> None:
@@ -189,7 +191,9 @@ class Reader:
         essential = self._essential(source)
         roles = [*essential, "author", "doc", "time", *(["count"] if source.format == "ngrams" else []), *self.named]
         roles += [] if "latitude" in essential else ["region"]
-        with self._open(source, self.named.get("text", "text"), lambda names: self._choose(source, names, ["text"])) as table:
+        with self._open(
+            source, self.named.get("text", "text"), lambda names: self._choose(source, names, ["text"])
+        ) as table:
             chosen = self._choose(source, table.columns, dict.fromkeys(roles))
             self.columns_used |= chosen
             offered = [*table.columns, *self.metadata.columns]
@@ -201,24 +205,33 @@ class Reader:
                     batch = self._joined(batch[key], [name for name in needed if name not in batch]) | batch
                 cells = {role: batch[column] for role, column in chosen.items()}
                 if self.locator and "latitude" in essential:
-                    cells["region"] = as_texts(self.locator.regions(*(cells[axis].to_pylist() for axis in essential[1:])))  # type: ignore[arg-type]
+                    cells["region"] = as_texts(
+                        self.locator.regions(*(cells[axis].to_pylist() for axis in essential[1:]))
+                    )  # type: ignore[arg-type]
                 elif "region" not in cells:
                     cells["region"] = pa.repeat(as_texts([str(source.region)])[0], len(cells["text"]))
-                tests = [rule.passes(batch[name], name == chosen.get("time"), self.time_format) for rule, name in filters]
+                tests = [
+                    rule.passes(batch[name], name == chosen.get("time"), self.time_format) for rule, name in filters
+                ]
                 kept = pa.array(self._kept(cells, chosen, tests))
                 yield {role: values.filter(kept) for role, values in cells.items()}
 
     def _joined(self, keys: pa.Array, names: list[str]) -> Batch:
         rows = self.metadata.index.get_indexer(pc.utf8_trim_whitespace(keys).to_pandas())
         found = {name: self.metadata[name].array.take(rows, allow_fill=True) for name in names}
-        return {name: pa.array(np.asarray(values, object), pa.large_string(), from_pandas=True) for name, values in found.items()}
+        return {
+            name: pa.array(np.asarray(values, object), pa.large_string(), from_pandas=True)
+            for name, values in found.items()
+        }
 
     def _kept(self, cells: Batch, chosen: dict[str, str], tests: list[np.ndarray]) -> np.ndarray:
         def equal(role: str, value: str) -> np.ndarray:
             return pc.equal(pc.utf8_trim_whitespace(cells[role]).fill_null(""), value).to_numpy(zero_copy_only=False)
 
         no_text, no_region = equal("text", ""), equal("region", "")
-        why_no_region = " (they lie in no polygon)" if self.locator else " (is their key in the metadata?)" if self.key else ""
+        why_no_region = (
+            " (they lie in no polygon)" if self.locator else " (is their key in the metadata?)" if self.key else ""
+        )
         reasons = {
             "are empty": no_text & no_region,
             "have no text": no_text,

@@ -27,7 +27,9 @@ FORMATS: dict[str, Callable[[Request], Table]] = {
     "conllu": lines.conllu,
 }
 _BY_ENDING = {name: name for name in ("csv", "tsv", "jsonl", "json", "parquet", "conllu")}
-_BY_ENDING |= {"tab": "tsv", "ndjson": "jsonl", "pq": "parquet"} | dict.fromkeys(("xlsx", "xlsm", "xls", "ods"), "excel")
+_BY_ENDING |= {"tab": "tsv", "ndjson": "jsonl", "pq": "parquet"} | dict.fromkeys(
+    ("xlsx", "xlsm", "xls", "ods"), "excel"
+)
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _CLUTTER = ("Thumbs.db", "desktop.ini", "__MACOSX", "_SUCCESS")
 
@@ -52,7 +54,9 @@ def list_sources(source: Any, format: str | None, notes: list[str], region: str 
     if isinstance(source, list | tuple):
         return [found for part in source for found in list_sources(part, format, notes, region)]
     if not isinstance(source, str | os.PathLike):
-        raise InputError(f"read_corpus takes a path, a pattern, a folder or a DataFrame, not a {type(source).__name__}.")
+        raise InputError(
+            f"read_corpus takes a path, a pattern, a folder or a DataFrame, not a {type(source).__name__}."
+        )
     path = Path(source).expanduser()
     if path.is_dir():
         return _folder(path, format, notes, region)
@@ -89,5 +93,7 @@ def _file(path: Path, format: str | None, region: str | None) -> Source:
     if format is None and ending == "txt":
         format = "tsv" if region is None else "documents"
     if format is None and ending not in _BY_ENDING:
-        raise InputError(f"cannot tell the format of {path} from its name. Give format= (--format): {listing(FORMATS)}.")
+        raise InputError(
+            f"cannot tell the format of {path} from its name. Give format= (--format): {listing(FORMATS)}."
+        )
     return Source(path, format or _BY_ENDING[ending], region)

@@ -66,6 +66,10 @@ def table_of_rows(columns: list[str], rows: Callable[[], Iterable[Sequence[str |
     def read(wanted: list[str]) -> Iterator[Batch]:
         remaining = iter(rows())
         while batch := list(islice(remaining, BATCH_ROWS)):
-            yield {name: pa.array([row[at] for row in batch], pa.large_string()) for at, name in enumerate(columns) if name in wanted}
+            yield {
+                name: pa.array([row[at] for row in batch], pa.large_string())
+                for at, name in enumerate(columns)
+                if name in wanted
+            }
 
     return Table(columns, read)

@@ -90,7 +90,9 @@ def spreadsheet(request: Request) -> Table:
         if find_column(row, request.header_cell)  # type: ignore[arg-type]
     }
     if len(headers) > 1:
-        raise InputError(f"{request.path} has data on several sheets: {listing(headers)}. Pick one with sheet= (--sheet).")
+        raise InputError(
+            f"{request.path} has data on several sheets: {listing(headers)}. Pick one with sheet= (--sheet)."
+        )
     name, at = next(iter(headers.items()), (names[0], 0))
     header, *rows = sheets[name][at:] or [[]]
     return data_frame(pd.DataFrame(rows, columns=header, dtype=object))

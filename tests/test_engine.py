@@ -1,0 +1,101 @@
+from itertools import permutations, product
+
+import naive
+import numpy as np
+import pytest
+
+from gensim_geo.significance import engine
+from gensim_geo.significance.effects import squared_distances
+from gensim_geo.significance.options import Options
+from gensim_geo.significance.retrain import pooled_p
+from gensim_geo.significance.shuffling import Cells, Labels
+
+
+def cells_of(values, weights):
+    """From arrays by word and unit."""
+    words, units, axes = values.shape
+    flat = (
+        values.reshape(-1, axes).astype(np.float32),
+        np.broadcast_to(weights, (words, units)).astype(np.float32).ravel(),
+    )
+    return Cells(np.arange(words + 1) * units, np.tile(np.arange(units, dtype=np.int32), words), *flat)
+
+
+def labels_of(sides, strata=None):
+    return Labels(np.int32(sides), np.int32(np.zeros(len(sides)) if strata is None else strata), max(sides) + 1, 3)
+
+
+def run(values, weights, labels, by_residuals=True, **options):
+    signal = engine.Signal(
+        lambda words: cells_of(values[words], weights), np.full(len(values), len(weights)), by_residuals
+    )
+    return engine.run(signal, labels, [str(word) for word in range(len(values))], Options(**options))
+
+
+@pytest.mark.parametrize("by_residuals", [True, False])
+@pytest.mark.parametrize(
+    ("sides", "strata", "axes"),
+    [
+        ("00011111", "00000000", 70),
+        ("01101001", "00000000", 1),
+        ("001110011", "000001111", 3),
+        ("012012012", "000111111", 2),
+        ("00011122", "00000000", 2),
+    ],
+)
+def test_random_shuffles_agree_with_exact_enumeration(sides, strata, axes, by_residuals):
+    random, sides, strata = np.random.default_rng(0), np.array(list(sides), int), np.array(list(strata), int)
+    values, weights = random.normal(size=(len(sides), axes)) + 0.5 * sides[:, None], random.uniform(1, 3, len(sides))
+    deals = product(*(set(permutations(sides[strata == stratum])) for stratum in np.unique(strata)))
+    exact = np.array([naive.statistic(values, weights, np.concatenate(deal), strata, by_residuals) for deal in deals])
+    observed = naive.statistic(values, weights, sides, strata, by_residuals)
+    tally = run(np.tile(values, (400, 1, 1)), weights, labels_of(sides, strata), by_residuals).tally
+    assert tally.statistic == pytest.approx(observed, rel=1e-4)
+    for level in (observed, *np.quantile(exact, [0.2, 0.8])):
+        assert (tally.null >= level * (1 - 1e-4)).mean() == pytest.approx(
+            (exact >= level * (1 - 1e-4)).mean(), abs=0.006
+        )
+    assert tally.exceedances.sum() / tally.draws.sum() == pytest.approx(
+        (exact >= observed * (1 - 1e-4)).mean(), rel=0.05
+    )
+
+
+def test_p_is_uniform_under_the_null_and_one_true_word_among_thousands_is_listed():
+    values, sides = np.random.default_rng(1).normal(size=(8000, 40, 2)), np.arange(40) % 2
+    values[0] += 5 * sides[:, None]
+    p = run(values, np.ones(40), labels_of(sides)).p
+    assert [(p <= level).mean() for level in (0.01, 0.05, 0.25)] == pytest.approx([0.01, 0.05, 0.25], rel=0.3)
+    assert 0 < p[0] <= 0.05 / 8000
+
+
+def test_a_word_that_never_varies_has_p_one():
+    assert run(np.full((1, 12, 3), 0.3), np.linspace(1, 3, 12), labels_of(np.arange(12) % 2)).p == [1]
+
+
+def test_effect_is_unbiased_and_its_error_is_about_right():
+    random, sides, strata = np.random.default_rng(2), np.arange(30) % 3 > 0, np.arange(30) < 8
+    weights = random.uniform(1, 4, 30)
+    values = random.normal(size=(4000, 30, 4)) / np.sqrt(weights)[:, None] + (0.5 * sides + 9 * strata)[:, None]
+    effect, error = squared_distances(
+        cells_of(values, weights), labels_of(sides.astype(int), strata), np.zeros(4000, np.int64)
+    ).T
+    assert effect.mean() == pytest.approx(4 * 0.5**2, abs=0.03)
+    assert 1 <= np.sqrt((error**2).mean()) / effect.std() < 1.25
+
+
+def test_one_shuffle_serves_all_words():
+    values, sides = np.tile(np.random.default_rng(3).normal(size=(10, 2)), (3, 1, 1)), np.arange(10, dtype=np.int32) % 2
+    signal = engine.Signal(lambda words: cells_of(values[words], np.ones(10)), np.full(3, 10), True)
+    effects = engine.joint_effects(signal, labels_of(sides), np.array([sides, np.sort(sides)]), 2)
+    halves = values[0, :5], values[0, 5:]
+    expected = ((halves[0].mean(0) - halves[1].mean(0)) ** 2).sum() - sum(
+        half.var(0, ddof=1).sum() / 5 for half in halves
+    )
+    assert effects[:, 1] == pytest.approx([expected] * 3, abs=1e-5)
+
+
+def test_pooled_p_values_are_uniform_though_each_word_has_its_own_scale():
+    random = np.random.default_rng(4)
+    scores = random.gamma(4, size=(5000, 20)) * random.uniform(0.01, 1, (5000, 1))
+    p = pooled_p(scores[:, 0], scores[:, 1:], random.integers(100, size=5000))
+    assert [(p <= level).mean() for level in (0.01, 0.05, 0.5)] == pytest.approx([0.01, 0.05, 0.5], rel=0.3)
