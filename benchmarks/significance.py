@@ -12,6 +12,7 @@ from gensim_geo.corpus.columns import Column
 from gensim_geo.evaluation import fake_regions, grade, plant
 
 HARD = {"respelled": 200, "gained": 60}
+FIRST_SEED = 11  # the statistic was developed on seeds 1 to 10 and 101 to 104
 
 
 def score_test(share=0.5, withheld=False, **planting):
@@ -49,7 +50,9 @@ def decades(corpus, seed):
     start = pd.Series(corpus.contents.time // 10).groupby(authors.codes).median().to_numpy()
     in_b = np.random.default_rng(seed).random(len(start)) < np.where(start >= np.median(start), 0.8, 0.2)
     fake = corpus.with_regions(Column(in_b[authors.codes].astype(np.int32), ["A", "B"]))
-    return {f", strata={strata}": unchanged(geo.null_model(fake, strata=strata, seed=seed)) for strata in (None, "decade")}
+    return {
+        f", strata={strata}": unchanged(geo.null_model(fake, strata=strata, seed=seed)) for strata in (None, "decade")
+    }
 
 
 def keyness(corpus, words):
@@ -76,7 +79,10 @@ def methods(corpus, seed):
     planted = plant(fake_regions(corpus, seed=seed), seed=seed)
     model = geo.GeoWord2Vec(planted.corpus, vector_size=100, window=5, min_count=10, seed=seed)
     table = geo.null_model(planted.corpus, model=model, seed=seed).table
-    rows = {", score test": grade(table, planted.truth), ", cosine alone": grade(table, planted.truth, "score").filter(like="AP")}
+    rows = {
+        ", score test": grade(table, planted.truth),
+        ", cosine alone": grade(table, planted.truth, "score").filter(like="AP"),
+    }
     for unit in ("author", "text"):
         options = {"method": "retrain", "n_permutations": 19, "confidence": 0.9, "unit": unit, "seed": seed}
         table = geo.null_model(planted.corpus, model=model, **options).table
@@ -110,7 +116,7 @@ def main():
     if options.author_tokens:
         corpus = first_tokens(corpus, options.author_tokens)
     for name in options.protocols:
-        deals = [pd.DataFrame(PROTOCOLS[name](corpus, seed)) for seed in range(1, options.deals + 1)]
+        deals = [pd.DataFrame(PROTOCOLS[name](corpus, seed)) for seed in range(FIRST_SEED, FIRST_SEED + options.deals)]
         show(pd.concat(deals).groupby(level=0, sort=False).mean().add_prefix(name), 4)
 
 

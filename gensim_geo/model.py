@@ -143,7 +143,7 @@ class GeoWord2Vec(TrainableModel):
     ) -> Any:
         """As in gensim, with the context read in a region."""
         regional = Word2Vec.__new__(Word2Vec)
-        vars(regional).update(vars(self), wv=self.region_wv(region, facets))
+        regional.__dict__.update(vars(self), wv=self.region_wv(region, facets))
         return regional.predict_output_word(context_words_list, topn)
 
     def score(
@@ -179,7 +179,7 @@ class GeoWord2Vec(TrainableModel):
         """A model with this one's options and vocabulary, fresh weights and no regions."""
         blank = type(self).__new__(type(self))
         skipped = ("wv", "differentials", "_views", "_tree", "syn1", "syn1neg", "lifecycle_events", "raw_vocab")
-        vars(blank).update({name: copy.copy(value) for name, value in vars(self).items() if name not in skipped})
+        blank.__dict__.update({name: copy.copy(value) for name, value in vars(self).items() if name not in skipped})
         blank.seed, blank.workers, blank._listed_regions, blank.raw_vocab = seed, workers, None, None
         blank.reset_from(self)
         return blank

@@ -1,6 +1,7 @@
 """A model's attributes as arrays and plain objects, so that no class of ours is in a saved file."""
 
 import pickle
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ def attach_paths(wv: Vectors, tree: Tree) -> None:
     """Show the tree where gensim keeps it."""
     bounds = tree.starts.tolist()
     for name, flat in (("code", tree.codes), ("point", tree.nodes)):
-        parts = (flat[start:stop] for start, stop in zip(bounds, bounds[1:], strict=False))
+        parts = (flat[start:stop] for start, stop in pairwise(bounds))
         wv.expandos[name] = np.fromiter(parts, object, len(bounds) - 1)
 
 
@@ -37,9 +38,9 @@ def take_apart(attributes: dict[str, Any]) -> State:
 def put_together(plain: dict[str, Any], arrays: dict[str, np.ndarray]) -> dict[str, Any]:
     attributes, size = dict(plain), plain["vector_size"]
     wv, differentials, tree = Vectors(size), Differentials(size), None
-    vars(wv).update(attributes.pop("wv"), vectors=arrays["vectors"])
+    wv.__dict__.update(attributes.pop("wv"), vectors=arrays["vectors"])
     differentials.labels = attributes.pop("labels")
-    vars(differentials).update({name: arrays[f"differential_{name}"] for name in _ROW_ARRAYS})
+    differentials.__dict__.update({name: arrays[f"differential_{name}"] for name in _ROW_ARRAYS})
     if "tree_starts" in arrays:
         tree = Tree(*(np.array(arrays[f"tree_{name}"]) for name in Tree._fields))
         attach_paths(wv, tree)

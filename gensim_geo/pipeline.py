@@ -62,7 +62,8 @@ class Reading:
         else:
             extra = [name for name in columns if name and name.lower() not in _BUILT_IN_COLUMNS]
             facets = list(dict.fromkeys([*self.options.get("facets", ()), *extra]))
-            corpus = read_corpus(self.source, **self.options | shared | {"facets": facets})
+            options: dict[str, Any] = self.options | shared | {"facets": facets}
+            corpus = read_corpus(self.source, **options)
         if self.blocs:
             corpus = corpus.merge_regions(self.blocs)
         if nlp is not None:
@@ -94,7 +95,7 @@ class Reading:
 class Plan:
     """What ``compare`` runs on a corpus."""
 
-    regions: Sequence[str] = ()
+    regions: tuple[str | None, str | None] = (None, None)
     training: dict[str, Any] = field(default_factory=dict)
     testing: dict[str, Any] = field(default_factory=dict)  # the Options of every test
     retraining: dict[str, Any] = field(default_factory=dict)  # method, checkpoint and scheduler
@@ -104,8 +105,8 @@ class Plan:
 
     def check(self) -> None:
         """Whatever can fail without the corpus fails now."""
-        retraining = {"method": "score", "checkpoint": None, "scheduler": None} | self.retraining
-        check_method(**retraining, options=self.testing)  # type: ignore[arg-type]
+        retraining: dict[str, Any] = {"method": "score", "checkpoint": None, "scheduler": None} | self.retraining
+        check_method(**retraining, options=self.testing)
         self.new_model()
         if self.tagging and self.tagging["nlp"] != "given":
             self.tagging["nlp"] = load_pipeline(self.tagging["nlp"])
@@ -133,26 +134,25 @@ def run(
     if plan.tagging:
         Tagger(corpus, plan.tagging["nlp"], plan.tagging.get("tags", "fine"))
     retraining = plan.retraining.get("method") == "retrain"
-    testing = plan.testing | {"by_region": MAPPED_WORDS}
-    quick = testing | {"n_permutations": None} if retraining else testing  # that number counts trainings
+    (a, b), testing = plan.regions, plan.testing | {"by_region": MAPPED_WORDS}
+    # The other signals' effects are on other scales, and for retraining n_permutations counts models.
+    quick: dict[str, Any] = testing | {"min_effect": 0} | ({"n_permutations": None} if retraining else {})
 
     # The quick tests go first, so that a design that cannot be tested is refused before training.
     with step_name("Frequency"):
-        frequency = frequency_test(corpus, *plan.regions, **quick)
+        frequency = frequency_test(corpus, a, b, **quick)
         variants = (
-            [frequency_test(corpus, *plan.regions, variants=plan.variants, **quick | {"words": None})]
-            if plan.variants
-            else []
+            [frequency_test(corpus, a, b, variants=plan.variants, **quick | {"words": None})] if plan.variants else []
         )
     model = plan.new_model()
     model.build_vocab(corpus)
     model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
     results = [
-        null_model(corpus, *plan.regions, model=model, **plan.retraining, **(plan.testing if retraining else testing)),
+        null_model(corpus, a, b, model=model, **plan.retraining, **(plan.testing if retraining else testing)),
         frequency,
     ]
     if plan.tagging:
-        results.append(pos_test(corpus, *plan.regions, **plan.tagging, **quick))
+        results.append(pos_test(corpus, a, b, **plan.tagging, **quick))
 
     with folder.writing() as draft:
         for result in results + variants:

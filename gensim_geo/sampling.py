@@ -17,11 +17,11 @@ def scramble(value: np.uint64) -> np.uint64:
 
 
 @inner_kernel
-def draw(state: np.uint64) -> tuple[np.uint64, int, int]:
+def draw(state: np.uint64) -> tuple[np.uint64, np.int64, np.int64]:
     """The next state, and two uniform 32-bit numbers."""
     state += _STRIDE
     bits = scramble(state)
-    return state, np.int64(bits >> np.uint64(32)), np.int64(bits & _LOW)  # type: ignore[return-value]
+    return state, np.int64(bits >> np.uint64(32)), np.int64(bits & _LOW)
 
 
 @kernel

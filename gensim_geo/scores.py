@@ -40,8 +40,8 @@ def cosine_scores(
     regions' vectors, weighted by how often each uses the word.
     """
     sides = _two_sides(model.regions, a, b, "model")
-    counts = [sum(model.region_counts(region) for region in regions) for regions in sides]
-    rows = np.flatnonzero(np.minimum(*counts) >= max(min_count, 1))
+    first, second = (np.sum([model.region_counts(region) for region in regions], axis=0) for regions in sides)
+    rows = np.flatnonzero(np.minimum(first, second) >= max(min_count, 1))
     return _ranked(cosine_against_rest(model, sides, rows)[:, 0], [model.wv.index_to_key[row] for row in rows])
 
 
@@ -131,7 +131,7 @@ def pos_distributions(
     names = (
         corpus.regions if regions is None else [corpus.regions[corpus.region_code(name)] for name in as_list(regions)]
     )
-    sampling = {"uses_per_word": uses_per_word, "seed": seed, "workers": workers}
+    sampling: dict[str, Any] = {"uses_per_word": uses_per_word, "seed": seed, "workers": workers}
     counts = _tag_counts(corpus, [[name] for name in names], Tagger(corpus, nlp, tags), words, min_count, **sampling)
     table = counts.unstack("tag", fill_value=0).rename(index=dict(enumerate(names)), level="region")
     return table.div(table.sum(axis=1), axis=0) if normalize else table

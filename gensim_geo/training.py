@@ -35,7 +35,7 @@ class Texts(NamedTuple):
 class Setup(NamedTuple):
     weights: Weights
     tree: Tree
-    index: RowIndex
+    row_index: RowIndex
     sampling: Sampling
     options: Options
     l2: float
@@ -108,7 +108,7 @@ def train_epoch(
         spans, before, after, seed = job
         if not hasattr(per_thread, "scratch"):
             per_thread.scratch = new_scratch(weights, options.window, outputs)
-        plan = plan_job(texts.tokens, spans, setup.sampling, setup.index, seed)
+        plan = plan_job(texts.tokens, spans, setup.sampling, setup.row_index, seed)
         loss = train_plan(
             plan, weights, setup.tree, options, per_thread.scratch, (rate_after(before), rate_after(after))
         )

@@ -1,6 +1,5 @@
 """KeyedVectors for a model and for each of its regions."""
 
-import copyreg
 import os
 from collections import deque
 from collections.abc import Callable, Hashable
@@ -33,7 +32,7 @@ class Vectors(KeyedVectors):
         super().save(os.fspath(fname_or_handle) if is_path else fname_or_handle, *args, **kwargs)
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return copyreg._reconstructor, (KeyedVectors, object, None), self.__dict__  # type: ignore[attr-defined]
+        return KeyedVectors, (self.vector_size,), self.__dict__
 
     def fill(self, words: list[str], vectors: np.ndarray, counts: np.ndarray) -> None:
         self.index_to_key, self.key_to_index = words, dict(zip(words, range(len(words)), strict=True))

@@ -1,12 +1,14 @@
 """Slow, obvious twins of the kernels, in float64."""
 
+from itertools import pairwise
+
 import numpy as np
 from scipy.special import expit, log_expit
 
 
 def examples(plan, tree, skip_gram, hs, negative):
     """Each prediction: its context tokens, and its (table, row, target) outputs."""
-    for begin, end in zip(plan.bounds, plan.bounds[1:], strict=False):
+    for begin, end in pairwise(plan.bounds):
         for centre in range(begin, end):
             word, reach = plan.words[centre], plan.reach[centre]
             context = [at for at in range(max(begin, centre - reach), min(end, centre + reach + 1)) if at != centre]

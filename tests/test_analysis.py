@@ -176,7 +176,7 @@ def test_planting_changes_the_stated_share_in_one_region():
     ]
     assert all(old == new for region, old, new in pairs if region == "A")
     for kind, share in (("swapped", 0.4), ("decoy", 0.75), ("donor", 0.5), ("unchanged", 0)):
-        words = set(planted.truth.query("kind == @kind").index)
+        words = set(planted.truth.index[planted.truth["kind"] == kind])
         assert np.mean([old != new for region, old, new in pairs if region == "B" and old in words]) == pytest.approx(
             share, abs=0.09
         )

@@ -74,7 +74,7 @@ def test_times_become_years(time):
 def test_phrases_join_longest_first_and_never_across_punctuation():
     corpus = Corpus([("A hot dog in New York City is hot. Dog days in St. Louis, New York", "US")], tokenizer=tokenize)
     joined = join_phrases(corpus, ["hot dog", "New York", "new york city", "St. Louis", "no such"])
-    assert joined[0].words == ["a", "hot_dog", "in", "new_york_city", "is", "hot", "dog", "days", "in", "st_louis", "new_york"]
+    assert " ".join(joined[0].words) == "a hot_dog in new_york_city is hot dog days in st_louis new_york"
     assert joined.text(0)[slice(*joined.written.spans[3])] == "New York City"
     assert join_phrases(joined, ["a hot dog"])[0].words[0] == "a_hot_dog"
 
@@ -105,7 +105,10 @@ def test_a_result_survives_saving(states_result, tmp_path):
 def test_files_load_in_a_new_process(shifted, shifted_model, shifted_result, tmp_path):
     for name, item in (("c", shifted), ("m", shifted_model), ("r", shifted_result)):
         item.save(tmp_path / name)
-    script = "from gensim_geo import *; print(len(Corpus.load('c')), GeoWord2Vec.load('m').regions, Result.load('r').table.index[0])"
+    script = """
+from gensim_geo import Corpus, GeoWord2Vec, Result
+print(len(Corpus.load("c")), GeoWord2Vec.load("m").regions, Result.load("r").table.index[0])
+"""
     assert (
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True).strip()
         == "8000 ['A', 'B'] t0w0"
@@ -126,7 +129,11 @@ def test_a_full_disk_leaves_the_old_file(shifted, shifted_model, tmp_path, monke
 
 def test_a_killed_save_leaves_the_old_file(shifted, tmp_path):
     shifted.save(tmp_path / "file")
-    script = "import os, numpy, gensim_geo\nnumpy.lib.format.write_array = lambda *a, **k: os.kill(os.getpid(), 9)\ngensim_geo.Corpus([['a']]).save('file')"
+    script = """
+import os, numpy, gensim_geo
+numpy.lib.format.write_array = lambda *arguments, **options: os.kill(os.getpid(), 9)
+gensim_geo.Corpus([["a"]]).save("file")
+"""
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGKILL
     assert len(Corpus.load(tmp_path / "file")) == len(shifted)
 

@@ -25,7 +25,7 @@ EXCLUDED = {
     "test_build_vocab_warning": "expects a warning for a string as a sentence, which we refuse",
     "test_file_should_not_be_compressed": "expects TypeError for a malformed sentence; ours is a ValueError",
     "test_sentences_should_not_be_a_generator": "expects TypeError for a malformed sentence; ours is a ValueError",
-    "test_persistence_word2vec_format_combination_with_standard_persistence": "expects AttributeError for a file of another kind",
+    "test_persistence_word2vec_format_combination_with_standard_persistence": "expects AttributeError for another kind",
     "test_method_in_bulk": "gensim itself skips it",
 }
 

@@ -2,6 +2,7 @@ import heapq
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import naive
 import numpy as np
@@ -99,9 +100,9 @@ def test_huffman_codes_are_optimal_and_free_of_prefixes(counts):
         cost += merged
         heapq.heappush(heap, merged)
     tree = huffman_tree(np.array(counts))
-    codes = sorted("".join(map(str, tree.codes[a:b])) for a, b in zip(tree.starts, tree.starts[1:], strict=False))
+    codes = sorted("".join(map(str, tree.codes[a:b])) for a, b in pairwise(tree.starts))
     assert np.diff(tree.starts) @ counts == cost
-    assert not any(longer.startswith(code) for code, longer in zip(codes, codes[1:], strict=False))
+    assert not any(longer.startswith(code) for code, longer in pairwise(codes))
 
 
 def test_plan_draws_at_the_stated_rates_and_finds_each_row():

@@ -118,8 +118,9 @@ def test_l2_decays_an_unused_weight_at_the_stated_rate():
 
 
 def test_a_count_weighs_like_copies_without_their_steps():
-    sentences = topical_sentences({"A": 4}) + [
-        RegionSentence(["t0w0", *(f"t5w{word}" for word in range(7))], "A", count=60)
+    sentences = [
+        *topical_sentences({"A": 4}),
+        RegionSentence(["t0w0", *(f"t5w{word}" for word in range(7))], "A", count=60),
     ]
     counted = GeoWord2Vec(sentences, epochs=20, **SMALL)
     copied = GeoWord2Vec([s._replace(count=1) for s in sentences for _ in range(s.count)], epochs=20, **SMALL)

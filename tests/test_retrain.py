@@ -75,7 +75,7 @@ def test_a_dask_cluster_gives_the_same_table_and_gets_the_corpus_once(result, sh
 
         def arrive(job, state):
             Job.arrivals += 1
-            vars(job).update(state)
+            job.__dict__.update(state)
 
         Job.arrivals, Job.__setstate__ = 0, arrive
 

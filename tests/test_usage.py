@@ -163,9 +163,9 @@ def test_a_viral_post_is_no_finding():
 
 
 def test_few_authors_are_named_as_the_cause():
-    with pytest.raises(InputError, match="too few authors to test: A has 2, B has 9.*at least 3"):
+    with pytest.raises(InputError, match=r"too few authors to test: A has 2, B has 9.*at least 3"):
         null_model(topical({"A": 2, "B": 9}, texts=20))
-    with pytest.raises(InputError, match="any word ever to be significant.*below 0.1"):
+    with pytest.raises(InputError, match=r"any word ever to be significant.*below 0.1"):
         null_model(topical({"A": 3, "B": 3}, texts=20))
     result = frequency_test(topical({"A": 4, "B": 4}, texts=400))
     assert "no p-value can be below 0.029" in result.notes[0]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,8 +57,7 @@ def line_at(corpus: Corpus, row: int, token: int) -> Line:
         min(stop, base + written.spans[far, 1] + 40),
     ]
     left, word, right = (
-        _SPACE.sub(" ", written.data[a:b].tobytes().decode(errors="ignore"))
-        for a, b in zip(edges, edges[1:], strict=False)
+        _SPACE.sub(" ", written.data[a:b].tobytes().decode(errors="ignore")) for a, b in pairwise(edges)
     )
     left = "… " + left.split(" ", 1)[-1] if edges[0] > start else left.lstrip()
     right = right.rsplit(" ", 1)[0] + " …" if edges[-1] < stop else right.rstrip()

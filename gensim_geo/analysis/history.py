@@ -188,7 +188,10 @@ def _curves(
 ) -> DistanceOverTime:
     starts = pd.Index([window.start for window in windows], name="window")
     paths = pd.concat(
-        {start: _path_rows(*tested, options) for start, *tested in zip(starts, results, measures, strict=True)},
+        {
+            start: _path_rows(result, measure, options)
+            for start, result, measure in zip(starts, results, measures, strict=True)
+        },
         names=["window", "word"],
     )
     paths = paths.swaplevel().sort_index()
@@ -226,9 +229,8 @@ def _curves(
             if offers
             else "None is in any window."
         )
-        notes.append(
-            f"No word is significant in {'every window' if needed == len(windows) else f'{needed} windows'}, so sem is empty. {advice}"
-        )
+        where = "every window" if needed == len(windows) else f"{needed} windows"
+        notes.append(f"No word is significant in {where}, so sem is empty. {advice}")
     return DistanceOverTime(table, list(chosen), paths, windows[0].design.sides, needed, notes)
 
 

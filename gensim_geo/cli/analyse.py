@@ -18,12 +18,13 @@ Source = Callable[[str], "Reading"]
 Given = dict[str, Any]
 
 
-def _two(regions: tuple[str, ...]) -> tuple[str, ...]:
+def _two(regions: tuple[str, ...]) -> tuple[str | None, str | None]:
     if len(regions) > 2:
         raise InputError(
             f"name at most two regions, not {len(regions)}. With none, all are compared; --merge makes blocs."
         )
-    return regions
+    a, b, *_ = (*regions, None, None)
+    return a, b
 
 
 def _print_results(results: "list[Result]", out: Path) -> None:
@@ -160,19 +161,15 @@ def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source
 
     Options.of(testing)
     table = evaluation.calibrate(reading(corpus).load_for(testing), *_two(regions), deals=deals, **testing)
-    counts = table.index.isin(["tested", "listed"]) | table.index.str.startswith("AP")
+    for name, row in table.iterrows():
+        form = ",.0f" if name in ("tested", "listed") else ".2f" if name.startswith("AP") else ".1%"
+        deal_figures = ", ".join(format(value, form) for value in row.drop("mean"))
+        click.echo(f"{name:24}{row['mean']:>8{form}}   ({deal_figures})")
     click.echo(
-        table.apply(
-            lambda column: [
-                f"{value:.3g}" if value < 1 and plain else f"{value:,.0f}" if plain else f"{value:.1%}"
-                for value, plain in zip(column, counts, strict=True)
-            ]
-        ).to_string()
-    )
-    click.echo(
-        "\nThe units were dealt into two fake regions, and changes were planted in one. Unchanged words and decoys (which\n"
-        "change only in frequency) should reach p <= 0.05 about 5% of the time. 'found' is the power, by the share of a\n"
-        "word's uses that was swapped with another's. A deal cannot reveal a confound, or units that depend on each other."
+        "\nThese are means over deals of the units into two fake regions, with changes planted in one.\n"
+        "Unchanged words, and decoys that change only in frequency, should reach p <= 0.05 about 5% of the time.\n"
+        "'found' is the power, by the share of a word's uses that was swapped with another's.\n"
+        "A deal cannot reveal a confound, or units that depend on each other."
     )
 
 
@@ -262,9 +259,8 @@ def timeline(
     from .. import plot
     from ..analysis.history import distance_over_time
 
-    analysis = partial(
-        distance_over_time, **dict(zip("ab", _two(regions), strict=False)), period=period, min_windows=min_windows
-    )
+    a, b = _two(regions)
+    analysis = partial(distance_over_time, a=a, b=b, period=period, min_windows=min_windows)
     names = ["timeline.csv", "paths.csv", "timeline.png"]
     _analyse(
         corpus, out, names, groups, analysis, lambda found: [found.table, found.paths, plot.distance_over_time(found)]

@@ -33,7 +33,7 @@ def group(name: str, *options: click.Option, build: Callable[[dict[str, Any]], A
             }
             return command(**values, **{name: build(given)})
 
-        gathered.__click_params__ = [*getattr(command, "__click_params__", []), *reversed(options)]  # type: ignore[attr-defined]
+        vars(gathered)["__click_params__"] = [*getattr(command, "__click_params__", []), *reversed(options)]
         return gathered
 
     return decorate
@@ -112,7 +112,7 @@ testing = group(
     option("--strata COL", "Shuffle only within this column, such as decade. Repeatable.", multiple=True),
     option("--fdr RATE", "The list's false discovery rate.  [default: 0.05]", type=float),
     option("--confidence SHARE", "Of the intervals.  [default: 0.95]", type=float),
-    option("--min-effect SIZE", "List only effects shown to be larger.", type=float),
+    option("--min-effect SIZE", "List only usage effects shown to be larger.", type=float),
     option("--min-count N", "Uses that a word needs to be tested.  [default: 50]", type=int),
     option("--max-units N", "The most authors sampled for one word.", type=int),
     option("--permutations N", "The most shuffles; for --method retrain, the trainings.", "n_permutations", type=int),

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -57,8 +56,8 @@ def clean_label(value: Any) -> Label | None:
         return unicodedata.normalize("NFC", value.strip()) or None
     if value is None or pd.isna(value) is True:
         return None
-    if isinstance(value, Real) and value == int(value):  # type: ignore[call-overload]
-        return int(value)  # type: ignore[call-overload]
+    if isinstance(value, int | np.integer) or (isinstance(value, float | np.floating) and value.is_integer()):
+        return int(value)
     return str(value)
 
 

@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -72,7 +73,8 @@ class Tagger:
     def __init__(self, corpus: Corpus, nlp: Any, kind: str) -> None:
         if kind not in KINDS:
             raise InputError(f"unknown kind of tags {kind!r}. Choose from: {listing(KINDS[:3])}.")
-        self.corpus, self.kind, self.nlp, self.source = corpus, kind, None, GIVEN_TAGS
+        self.corpus, self.kind, self.source = corpus, kind, GIVEN_TAGS
+        self.nlp: Any = None
         self.segments = split_sentences(corpus)
         if nlp in (None, GIVEN_TAGS) and GIVEN_TAGS in corpus.contents.tags:
             if kind == "lemma" and TAG_PARTS not in str(corpus.contents.tags[GIVEN_TAGS].labels[0]):
@@ -186,7 +188,7 @@ def _tag(nlp: Any, disabled: list[str], chunk: Chunk) -> tuple[np.ndarray, list[
         np.where(chunk.data < 32, np.uint8(32), chunk.data).tobytes().decode(),
         character[chunk.bounds].tolist(),
     )
-    sentences = [text[start:stop] for start, stop in zip(edges, edges[1:], strict=False)]
+    sentences = [text[start:stop] for start, stop in pairwise(edges)]
     docs = nlp.pipe((sentence.strip() or "." for sentence in sentences), disable=disabled, batch_size=32)
     tables = [doc.to_array(["IDX", *_ATTRIBUTES]) for doc in docs]
     shifts = [edge + len(sentence) - len(sentence.lstrip()) for edge, sentence in zip(edges, sentences, strict=False)]

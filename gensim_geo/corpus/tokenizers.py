@@ -60,7 +60,7 @@ def tokenize(text: str) -> list[str]:
     return [normalise(tokens.forms[form]) for form in tokens.form_ids]
 
 
-def as_texts(texts: Sequence[str]) -> pa.Array:
+def as_texts(texts: Sequence[str | None]) -> pa.Array:
     try:
         return pa.array(texts, pa.large_string())
     except UnicodeEncodeError as error:
@@ -95,7 +95,7 @@ Located = Iterable[tuple[str, int, int]]  # token, start and stop in characters
 
 def _collect(texts: Sequence[str], locate: Callable[[str], Located], tags: list[str] | None = None) -> Tokens:
     forms = Interner()
-    lengths, form_ids, spans, capitals = [], [], [], []
+    lengths, form_ids, spans, capitals = [], [], list[int](), []
     for text in texts:
         byte_at = range(len(text) + 1) if text.isascii() else [0, *accumulate(map(len, map(str.encode, text)))]
         located = list(locate(text))

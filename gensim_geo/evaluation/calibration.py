@@ -47,10 +47,8 @@ def calibrate(
             seed = settings.seed + deal
             fake = fake_regions(corpus, share=share, seed=seed)
             planted = plant(fake, swapped=swapped, decoys=decoys, seed=seed)
-            grades[f"deal {deal + 1}"] = grade(
-                null_model(planted.corpus, **options | {"seed": seed, "unit": "author", "keep_copies": True}).table,
-                planted.truth,
-            )
+            dealt: dict[str, Any] = options | {"seed": seed, "unit": "author", "keep_copies": True}
+            grades[f"deal {deal + 1}"] = grade(null_model(planted.corpus, **dealt).table, planted.truth)
             bar.update()
     table = pd.DataFrame(grades)
     return table.assign(mean=table.mean(axis=1))

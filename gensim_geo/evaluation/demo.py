@@ -11,19 +11,79 @@ from ..corpus.tokenizers import tokenize
 REGIONS = ("US", "UK")
 # Per topic: things, what is done to them, what they are like, and where they are.
 _TOPICS = {
-    "clothes": ("coat shirt scarf glove jacket hat sock belt dress", "wore folded mended ironed tried", "woollen tight warm stylish faded", "wardrobe laundry boutique"),
-    "cars": ("engine wheel mirror bumper brake tank radiator door axle", "repaired oiled dented inspected replaced", "rusty leaking noisy greasy bent", "garage workshop driveway"),
-    "school": ("lesson essay exam lecture quiz project thesis seminar course", "failed graded revised studied passed", "tricky written final boring oral", "classroom library college"),
-    "sport": ("match game cup race tournament season derby contest league", "won watched refereed lost played", "thrilling close rainy historic fierce", "stadium arena clubhouse"),
-    "baking": ("cake tart muffin pie scone loaf pudding bun waffle", "baked tasted sliced glazed served", "sweet crumbly golden buttery fresh", "kitchen bakery cafe"),
-    "buildings": ("staircase roof corridor ceiling balcony lobby chimney attic hallway", "painted cleaned built measured rewired", "narrow draughty dark spacious crumbling", "hotel tower mansion"),
-    "garden": ("rose hedge tulip fern oak lawn vine orchid shrub", "watered pruned planted weeded grew", "leafy wilting fragrant thorny evergreen", "greenhouse park meadow"),
-    "money": ("loan budget invoice tax wage debt fee pension refund", "paid audited raised owed calculated", "monthly overdue hefty modest annual", "bank office treasury"),
-    "music": ("song melody anthem ballad chorus tune sonata hymn duet", "sang hummed composed recorded rehearsed", "catchy mournful loud gentle lively", "studio chapel theatre"),
-    "pets": ("puppy kitten rabbit pony parrot hamster goat terrier duck", "fed groomed adopted stroked trained", "playful hungry timid furry sleepy", "kennel barn shelter"),
-    "travel": ("bus tram ferry taxi van coach train barge tractor", "drove boarded parked missed hired", "crowded slow empty delayed speeding", "depot station harbour"),
-    "law": ("verdict appeal contract statute lawsuit warrant petition treaty clause", "signed drafted challenged filed upheld", "binding unjust legal disputed federal", "court senate tribunal"),
-}  # fmt: skip
+    "clothes": (
+        "coat shirt scarf glove jacket hat sock belt dress",
+        "wore folded mended ironed tried",
+        "woollen tight warm stylish faded",
+        "wardrobe laundry boutique",
+    ),
+    "cars": (
+        "engine wheel mirror bumper brake tank radiator door axle",
+        "repaired oiled dented inspected replaced",
+        "rusty leaking noisy greasy bent",
+        "garage workshop driveway",
+    ),
+    "school": (
+        "lesson essay exam lecture quiz project thesis seminar course",
+        "failed graded revised studied passed",
+        "tricky written final boring oral",
+        "classroom library college",
+    ),
+    "sport": (
+        "match game cup race tournament season derby contest league",
+        "won watched refereed lost played",
+        "thrilling close rainy historic fierce",
+        "stadium arena clubhouse",
+    ),
+    "baking": (
+        "cake tart muffin pie scone loaf pudding bun waffle",
+        "baked tasted sliced glazed served",
+        "sweet crumbly golden buttery fresh",
+        "kitchen bakery cafe",
+    ),
+    "buildings": (
+        "staircase roof corridor ceiling balcony lobby chimney attic hallway",
+        "painted cleaned built measured rewired",
+        "narrow draughty dark spacious crumbling",
+        "hotel tower mansion",
+    ),
+    "garden": (
+        "rose hedge tulip fern oak lawn vine orchid shrub",
+        "watered pruned planted weeded grew",
+        "leafy wilting fragrant thorny evergreen",
+        "greenhouse park meadow",
+    ),
+    "money": (
+        "loan budget invoice tax wage debt fee pension refund",
+        "paid audited raised owed calculated",
+        "monthly overdue hefty modest annual",
+        "bank office treasury",
+    ),
+    "music": (
+        "song melody anthem ballad chorus tune sonata hymn duet",
+        "sang hummed composed recorded rehearsed",
+        "catchy mournful loud gentle lively",
+        "studio chapel theatre",
+    ),
+    "pets": (
+        "puppy kitten rabbit pony parrot hamster goat terrier duck",
+        "fed groomed adopted stroked trained",
+        "playful hungry timid furry sleepy",
+        "kennel barn shelter",
+    ),
+    "travel": (
+        "bus tram ferry taxi van coach train barge tractor",
+        "drove boarded parked missed hired",
+        "crowded slow empty delayed speeding",
+        "depot station harbour",
+    ),
+    "law": (
+        "verdict appeal contract statute lawsuit warrant petition treaty clause",
+        "signed drafted challenged filed upheld",
+        "binding unjust legal disputed federal",
+        "court senate tribunal",
+    ),
+}
 # A word's topic in the US, and its usual topic in the UK. Its frequency is the same in both.
 SENSES = {
     "boot": ("clothes", "cars"),
@@ -42,10 +102,24 @@ _FRAMES = (
     "the {thing} that {who} {verb} near the {place} {when} seemed {very} {quality}.",
 )
 _FILLERS = {
-    "who": [f"{whose} {person}" for whose in ("my", "our", "her", "his", "their") for person in ("aunt", "cousin", "friend", "brother", "boss", "sister", "uncle", "landlord")],
-    "when": ["yesterday", "today", "last week", "this morning", "last night", "on Monday", "on Friday", "in June", "last year"],
+    "who": [
+        f"{whose} {person}"
+        for whose in ("my", "our", "her", "his", "their")
+        for person in ("aunt", "cousin", "friend", "brother", "boss", "sister", "uncle", "landlord")
+    ],
+    "when": [
+        "yesterday",
+        "today",
+        "last week",
+        "this morning",
+        "last night",
+        "on Monday",
+        "on Friday",
+        "in June",
+        "last year",
+    ],
     "very": ["very", "rather", "really", "quite", "fairly", "truly"],
-}  # fmt: skip
+}
 AUTHORS, SENTENCES = 40, 300  # per region, and per author
 CHANGED_SHARE, PREFERRED_SHARE = 0.6, 0.85
 

@@ -80,7 +80,7 @@ def plant(
         free[chosen] = False
         return chosen
 
-    words, truth = list(corpus.words), {}
+    words, truth = list(corpus.words), dict[str, tuple[str, float]]()
     becomes, chance = np.arange(len(words), dtype=np.int32), np.zeros(len(words), np.float32)
     for index, pair in enumerate(choose(swapped // 2 * 2, 100, 3000).reshape(-1, 2)):
         becomes[pair], chance[pair] = pair[::-1], shares[index % len(shares)]

@@ -48,7 +48,8 @@ def situated_similarity(
     present = answers[answers["region"].isin(corpus.regions)]
     if present.empty:
         raise InputError(
-            f"the answers are for regions such as {listing(answers['region'].unique(), 4)}, and the corpus has: {listing(corpus.regions)}."
+            f"the answers are for regions such as {listing(answers['region'].unique(), 4)}, "
+            f"and the corpus has: {listing(corpus.regions)}."
         )
     joint, blind, rows = GeoWord2Vec(corpus, **options), plain_model(corpus, **options), []
     with progress_bar("Training each region", present["region"].nunique(), "models") as bar, step_name(None):

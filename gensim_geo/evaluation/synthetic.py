@@ -39,7 +39,7 @@ def synthetic_corpus(
     block = np.stack([block, (block + random.integers(1, blocks, WORDS)) % blocks])
     is_changed = random.permutation(WORDS) < changed
 
-    region, first = np.repeat(np.int32([0, 1]), pairs), random.choice(WORDS, 2 * pairs, p=law / law.sum())
+    region, first = np.repeat(np.arange(2, dtype=np.int32), pairs), random.choice(WORDS, 2 * pairs, p=law / law.sum())
     sense = ((region == 1) & is_changed[first] & (random.random(2 * pairs) < effect)).astype(int)
     second = BLOCK * block[sense, first] + (running[sense, first, :-1] < random.random((2 * pairs, 1))).sum(1)
     words, tokens = [f"w{word:02}" for word in range(WORDS)], np.column_stack([first, second]).astype(np.int32).ravel()

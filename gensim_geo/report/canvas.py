@@ -24,7 +24,7 @@ def axes(ax: Axes | None, title: str, size: tuple[float, float] = (6.4, 4.2)) ->
     return ax
 
 
-def legend(ax: Axes, handles: Sequence[Any], names: Sequence[object]) -> None:
+def legend(ax: Axes, handles: Sequence[Any], names: Sequence[object], gap: float = 0.16) -> None:
     """Below the plot, where it hides nothing."""
     box = ax.legend(
         handles,
@@ -32,14 +32,14 @@ def legend(ax: Axes, handles: Sequence[Any], names: Sequence[object]) -> None:
         frameon=False,
         ncols=min(len(names), 4),
         loc="upper center",
-        bbox_to_anchor=(0.5, -0.16),
+        bbox_to_anchor=(0.5, -gap),
     )
     for text, name in zip(box.get_texts(), names, strict=True):
         text.set(text=str(name), **PLAIN)
 
 
 def label_points(ax: Axes, points: np.ndarray, labels: Sequence[str], styles: Sequence[dict[str, Any]]) -> None:
-    """Put each label at the nearest free spot, with a line to its point if that is far. One with no room is left out."""
+    """Put each label at the nearest free spot, with a line to a far point. One with no room is left out."""
     figure = ax.get_figure(root=True)
     assert figure is not None
     figure.draw_without_rendering()
@@ -48,7 +48,7 @@ def label_points(ax: Axes, points: np.ndarray, labels: Sequence[str], styles: Se
     for point, centre, label, style in zip(points, centres, labels, styles, strict=True):
         style = {"fontsize": 9, "ha": "center", "va": "center", "textcoords": "offset points", **PLAIN, **style}
         probe = ax.annotate(label, point, (0, 0), **style)
-        half = probe.get_window_extent().size / 2 + pixel
+        half = np.array(probe.get_window_extent().size) / 2 + pixel
         probe.remove()
         for gap, angle in product((4, 9, 16, 26, 38, 54, 72), (0, 180, 90, 270, 45, 135, 315, 225, 20, 160, 340, 200)):
             direction = np.array([np.cos(np.radians(angle)), np.sin(np.radians(angle))])

@@ -31,7 +31,7 @@ def region_map(
 
     US states need no ``polygons``. Other geography comes from GeoJSON, a shapefile or a GeoDataFrame.
     """
-    scale = ScalarMappable(
+    scale: Any = ScalarMappable(
         Normalize(0, max(np.nanmax([most or values.max(), 0]), 1e-9)), colormaps[RAMP].with_extremes(bad="white")
     )
     if polygons is not None:
@@ -59,7 +59,7 @@ def region_map(
                     edgecolor=GREY,
                     linewidth=0.5,
                 )
-            )  # type: ignore[arg-type]
+            )
             colour = "#8A929B" if np.isnan(value) else "white" if scale.norm(value) > 0.55 else INK
             ax.text(column + 0.5, row + 0.5, name, ha="center", va="center", fontsize=8, color=colour, **PLAIN)
         ax.set(xlim=(0, 11), ylim=(1 + max(tile.row for tile in tiles), 0), aspect="equal")

@@ -52,12 +52,13 @@ def neighbourhoods(
     for index in range(len(regions)):
         own = points[owners == index]
         sizes = [90] + [22] * (len(own) - 1)
-        handles.append(ax.scatter(*own.T, sizes, color=COLOURS[index], marker=MARKERS[index], linewidths=0))
+        handles.append(
+            ax.scatter(own[:, 0], own[:, 1], sizes, color=COLOURS[index], marker=MARKERS[index], linewidths=0)
+        )
     ax.margins(0.18)
     ax.set(xticks=[], yticks=[])
     ax.spines[:].set(visible=True, color=GREY)
-    legend(ax, handles, regions)
-    ax.get_legend().set_bbox_to_anchor((0.5, 0))  # type: ignore[union-attr]
+    legend(ax, handles, regions, gap=0)
     labels = [f"{word} ({regions[index]})" if other == word else other for index, other in entries]
     label_points(
         ax,
@@ -74,14 +75,14 @@ def null_histogram(result: Result, word: str, *, ax: Axes | None = None) -> Axes
     ax = axes(ax, f"“{word}”: p = {row['p']:.2g}, q = {row['q']:.2g}")
     band = ax.axvspan(row["null_low"], row["null_high"], color=COLOURS[5], alpha=0.2, linewidth=0)
     span = min(result.null(word).min(), row["statistic"]), max(result.null(word).max(), row["statistic"])
-    bars = ax.hist(result.null(word), 40, span, color="#7D858E")[2]
+    bars = ax.hist(result.null(word), bins=40, range=span, color="#7D858E")[2]
     line = ax.axvline(row["statistic"], color=COLOURS[1], linewidth=2)
     ax.set(xlabel="cosine distance" if result.about["method"] == "retrain" else "test statistic", ylabel="shuffles")
     legend(
         ax,
-        [bars[0], band, line],
+        [bars, band, line],
         ["shuffled labels", f"central {result.about['options']['confidence']:.0%}", "observed"],
-    )  # type: ignore[index]
+    )
     return ax
 
 

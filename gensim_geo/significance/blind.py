@@ -10,7 +10,7 @@ from .design import Design
 
 SIZE = 48
 MOST_WORDS = 50_000
-MOST_TOKENS = 12_000_000  # trained, over all epochs
+MOST_TOKENS = 28_000_000  # trained, over all epochs
 LEAST_TOKENS = 1_000_000  # a small corpus gets more epochs
 _OPTIONS = {"vector_size": SIZE, "window": 2, "sg": 1, "hs": 0, "negative": 5, "alpha": 0.05, "workers": 1}
 
@@ -33,7 +33,7 @@ def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.nda
     ids = np.argsort(-counts, kind="stable")[:MOST_WORDS]
     ids = ids[counts[ids] >= (10 if tokens > 1e6 else min(2, counts.max()))]
     weights = (design.row_unit >= 0) * (1.0 if corpus.contents.count is None else corpus.contents.count)
-    epochs = int(np.clip(LEAST_TOKENS / tokens, 2, 20))
+    epochs = int(np.clip(LEAST_TOKENS / tokens, 4, 20))
     model = _BlindModel(
         weights * min(1.0, MOST_TOKENS / (epochs * tokens)), epochs=epochs, seed=seed, min_count=0, sorted_vocab=0
     )

@@ -56,6 +56,6 @@ def _count(texts: UnitTexts, slots: np.ndarray, units: np.ndarray, bounds: np.nd
         for unit in units[bounds[bundle] : bounds[bundle + 1]]:
             for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
                 for at in range(texts.offsets[row], texts.offsets[row + 1]):
-                    exact[slots[texts.tokens[at]]] += texts.count[row]
+                    exact[slots[texts.tokens[at]]] += texts.weights[row]
         for word in range(counts.shape[1]):
             counts[bundle, word], exact[word] = exact[word], 0

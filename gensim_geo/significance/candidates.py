@@ -18,7 +18,7 @@ class UnitTexts(NamedTuple):
 
     tokens: np.ndarray
     offsets: np.ndarray
-    count: np.ndarray  # per row
+    weights: np.ndarray  # each row's count
     rows: np.ndarray
     bounds: np.ndarray  # of each unit in rows
 
@@ -52,7 +52,7 @@ class Candidates:
 
     def shared(self, design: Design, least: int) -> "Candidates":
         reason = f"fewer than {least} {design.unit}s use it on one side"
-        return self.keep(testable_sides(self.units, least).any(1), reason).required()
+        return self.keep(np.any(testable_sides(self.units, least), axis=1), reason).required()
 
     def required(self) -> "Candidates":
         if not self.names:
@@ -71,7 +71,7 @@ def find_candidates(design: Design, options: Options) -> Candidates:
         else:
             named[index] = word
     texts = unit_texts(design)
-    totals = count_words(corpus.contents, texts.count, texts.rows)
+    totals = count_words(corpus.contents, texts.weights, texts.rows)
     common, reason = (totals >= options.least_count).tolist(), f"it has fewer than {options.least_count} uses"
     skipped |= {word: reason for index, word in named.items() if not common[index]}
     return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
@@ -106,8 +106,8 @@ def _count(
             for at in range(texts.offsets[row], texts.offsets[row + 1]):
                 slot = slots[texts.tokens[at]]
                 if slot >= 0:
-                    counts[side, slot] += texts.count[row]
+                    counts[side, slot] += texts.weights[row]
                     units[side, slot] += last_unit[slot] != unit
                     last_unit[slot] = unit
                     if len(flags) and flags[at]:
-                        capitals[slot] += texts.count[row]
+                        capitals[slot] += texts.weights[row]

@@ -8,7 +8,7 @@ from ..runtime import summing_kernel
 from ..simd import add_scaled, address, prefetch
 from .occurrences import Grouped
 
-AUTHOR_SHARE = 0.15  # how alike two uses by one unit are taken to be
+AUTHOR_SHARE = 0.25  # how alike two uses by one unit are taken to be
 
 
 class Recipe(NamedTuple):
@@ -84,7 +84,7 @@ def summarise(
                 fit = -bias  # log odds of this word against words in general
                 for axis in range(axes):
                     fit += contexts[use, axis] * usual[axis]
-                strange = np.float32(uses.counts[use] / (1 + np.exp(min(0.5 * fit + 0.5, 30.0))))
+                strange = np.float32(uses.counts[use] / (1 + np.exp(np.minimum(0.5 * fit + 0.5, 30.0))))
                 for axis in range(axes):
                     shift[axis] += strange * contexts[use, axis]
                 strangeness, count = strangeness + strange, count + uses.counts[use]
@@ -96,7 +96,7 @@ def summarise(
                 values[cell, axis] *= scale[axis]
         # With many uses to a unit, its mean is already sharp and the second half adds less.
         per_unit = (uses.bounds[last] - uses.bounds[first]) / max(last - first, 1)
-        _balance(values[first:last], weights[first:last], 6 / (4 + per_unit))
+        _balance(values[first:last], weights[first:last], 7 / (2 + per_unit))
     return values
 
 

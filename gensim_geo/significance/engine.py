@@ -58,7 +58,8 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
     """Test every word. ``keys`` name the words' random streams, so batches and threads change nothing."""
     size = len(keys)
     null = np.zeros((size, options.null_draws), np.float32)
-    tally = Tally(np.full(size, np.nan), *(np.zeros(size, np.int64) for _ in range(3)), null)
+    standout, draws, exceedances = np.zeros((3, size), np.int64)
+    tally = Tally(np.full(size, np.nan), standout, draws, exceedances, null)
     effects, freedom, floor = np.full((size, 2), np.nan), np.ones(size), np.zeros(size)
     streams = np.array([zlib.crc32(key.encode()) for key in keys], np.uint64) << np.uint64(32)
     streams ^= np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
@@ -85,7 +86,7 @@ def run(signal: Signal, labels: Labels, keys: Sequence[str], options: Options) -
             bar.update(done)
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
 
-    tests = np.count_nonzero(~np.isnan(tally.statistic))
+    tests = int(np.count_nonzero(~np.isnan(tally.statistic)))
     with progress_bar("Refining", None, "shuffles") as bar:
         while True:
             open_words = np.flatnonzero(

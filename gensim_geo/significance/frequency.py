@@ -119,7 +119,7 @@ def _named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
     if options.words is not None:
         raise InputError("give either words or variants, and not both.")
     if not isinstance(variants, Mapping):
-        sets = [variants] if all(isinstance(item, str) for item in variants) else variants
+        sets: Any = [variants] if all(isinstance(item, str) for item in variants) else variants
         ordered = [sorted(group) if isinstance(group, set) else as_list(group) for group in sets]
         variants = {"/".join(map(str, group)): group for group in ordered}
     for name, group in variants.items():
@@ -153,10 +153,10 @@ def _variant_test(design: Design, sets: dict[str, list[str]], options: Options) 
         return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
 
     totals = [count_uses(design, found, {}, together=True) for found in members.values()]
-    stacked = (
+    counts, units, capitalised = (
         np.concatenate([getattr(total, name) for total in totals]) for name in ("counts", "units", "capitalised")
     )
-    words = Candidates(list(members), np.arange(len(members)), *stacked, skipped=skipped)
+    words = Candidates(list(members), np.arange(len(members)), counts, units, capitalised, skipped)
     rows = [
         (index, side, each.names[place], count)
         for index, group in enumerate(places)

@@ -46,7 +46,7 @@ def unit_cap(design: Design, options: Options) -> int:
 
 
 def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.ndarray, seed: int) -> Occurrences:
-    """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` units that have any."""
+    """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` that have any."""
     texts, slots = unit_texts(design), slots_of(ids, len(design.corpus.words))
     state, limits = np.random.default_rng([seed, 1]).integers(2**63, dtype=np.uint64), (most_units, most_uses)
     sizes = np.zeros(len(ids), np.int64)

@@ -74,8 +74,9 @@ class Result(Displayed):
         compared = f"{sides[0]} against {sides[1]}" if len(sides) == 2 else f"across {len(sides)} regions"
         within = f" within {listing(about['options']['strata'])}" if about["options"]["strata"] else ""
         return (
-            f"{about['signal'].capitalize()}, {compared}: {len(self.significant):,} of {len(self.table):,} words differ "
-            f"at q <= {about['options']['fdr']}, shuffling {sum(about['units']):,} {about['unit']}s{within}."
+            f"{about['signal'].capitalize()}, {compared}: {len(self.significant):,} of {len(self.table):,} "
+            f"words differ at q <= {about['options']['fdr']}, "
+            f"shuffling {sum(about['units']):,} {about['unit']}s{within}."
         )
 
     def brief(self) -> pd.DataFrame:

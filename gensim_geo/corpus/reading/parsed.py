@@ -26,8 +26,12 @@ _JSON = f"read_json_objects($path, format=$layout, maximum_object_size={MAX_TEXT
 
 
 def _connect(request: Request) -> duckdb.DuckDBPyConnection:
-    options = {"autoinstall_known_extensions": False, "temp_directory": str(request.workshop), "threads": 2}
-    connection = duckdb.connect(config=options)  # type: ignore[arg-type]
+    options: dict[str, Any] = {
+        "autoinstall_known_extensions": False,
+        "temp_directory": str(request.workshop),
+        "threads": 2,
+    }
+    connection = duckdb.connect(config=options)
     connection.execute("SET enable_progress_bar = false")
     return connection
 
@@ -126,7 +130,8 @@ def _broken_row(request: Request, copy: Path, error: Exception) -> InputError:
         line = next((at for at, text in enumerate(file, 1) if at >= record and text.startswith(start)), record)
     return InputError(
         f"{request.path}, line {line}: broken row ({cause}): {start!r}. A cell that holds the separator, a line "
-        f'break or a quotation mark must be in quotes, with each " inside it doubled, and under {MAX_TEXT_BYTES >> 20} MB.'
+        'break or a quotation mark must be in quotes, with each " inside it doubled, '
+        f"and under {MAX_TEXT_BYTES >> 20} MB."
     )
 
 

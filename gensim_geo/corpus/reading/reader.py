@@ -207,7 +207,7 @@ class Reader:
                 if self.locator and "latitude" in essential:
                     cells["region"] = as_texts(
                         self.locator.regions(*(cells[axis].to_pylist() for axis in essential[1:]))
-                    )  # type: ignore[arg-type]
+                    )
                 elif "region" not in cells:
                     cells["region"] = pa.repeat(as_texts([str(source.region)])[0], len(cells["text"]))
                 tests = [

@@ -27,7 +27,7 @@ def _cell(value: Any) -> str | None:
 
 def _as_text(values: pa.Array) -> pa.Array:
     if pa.types.is_nested(values.type):
-        return as_texts([_cell(value) for value in values.to_pylist()])  # type: ignore[misc]
+        return as_texts([_cell(value) for value in values.to_pylist()])
     if pa.types.is_floating(values.type):
         values = pc.if_else(pc.is_nan(values), None, values)
     return values.cast(pa.large_string())
@@ -45,7 +45,7 @@ def data_frame(frame: pd.DataFrame) -> Table:
 
     def convert(values: pd.Series) -> pa.Array:
         if values.dtype == object:
-            return as_texts([_cell(value) for value in values])  # type: ignore[misc]
+            return as_texts([_cell(value) for value in values])
         return _as_text(pa.chunked_array(pa.array(values)).combine_chunks())
 
     def read(wanted: list[str]) -> Iterator[Batch]:
@@ -87,7 +87,7 @@ def spreadsheet(request: Request) -> Table:
         name: at
         for name, rows in sheets.items()
         for at, row in reversed(list(enumerate(rows[:TITLE_LINES])))
-        if find_column(row, request.header_cell)  # type: ignore[arg-type]
+        if find_column(list(map(str, row)), request.header_cell)
     }
     if len(headers) > 1:
         raise InputError(
