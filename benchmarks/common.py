@@ -1,11 +1,13 @@
 """What the benchmarks share."""
 
 import argparse
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from gensim_geo import Corpus, read_corpus
 
@@ -37,3 +39,31 @@ def stopwatch(times, name):
 
 def show(rows, digits=3):
     print(pd.DataFrame(rows).round(digits).to_string(), flush=True)
+
+
+@contextmanager
+def peak_memory(figures, name):
+    """The most memory, in GB, that is not backed by a file, in this process and its children. Linux only."""
+    process, stop = psutil.Process(), threading.Event()
+
+    def watch():
+        while True:
+            with suppress(psutil.Error):
+                infos = [each.memory_info() for each in (process, *process.children(recursive=True))]
+                figures[name] = max(figures.get(name, 0), sum(info.rss - info.shared for info in infos) / 1e9)
+            if stop.wait(0.1):
+                return
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        watcher.join()
+
+
+def measure(rows, name, action):
+    row = rows.setdefault(name, {})
+    with peak_memory(row, "GB"), stopwatch(row, "seconds"):
+        return action()

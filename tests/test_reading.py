@@ -33,7 +33,7 @@ FILES = {
     "bom-crlf.CSV": CSV.replace("\n", "\r\n").encode("utf-8-sig"),
     "header case.csv": CSV.replace("text,region", "Text , REGION").encode(),
     "title.csv": ('My "text, 2024\n\n' + CSV).encode(),
-    "empty rows.csv": CSV.replace("1999\n", "1999\n\n,,,\n").encode(),
+    "empty rows.csv": CSV.replace("1999\n", "1999\n\n  \n,,,\n").encode(),
     "decomposed.csv": unicodedata.normalize("NFD", CSV).encode(),
     "padded [1].csv": CSV.replace(",NA,", ", NA ,").encode(),
     "repeated header.csv": (CSV + CSV.splitlines()[0]).encode(),
@@ -42,6 +42,7 @@ FILES = {
     "a.jsonl.xz": lzma.compress(JSONL.encode()),
     "bom.jsonl": JSONL.replace("\n", "\r\n\r\n").encode("utf-8-sig"),
     "array.json": json.dumps(ROWS, indent=2).encode(),
+    "array.jsonl": json.dumps(ROWS).encode(),
     "lines.json": JSONL.encode(),
     "a.parquet": FRAME.to_parquet(),
 }

@@ -53,7 +53,7 @@ class Column:
 
 def clean_label(value: Any) -> Label | None:
     if isinstance(value, str):
-        return unicodedata.normalize("NFC", value.strip()) or None
+        return unicodedata.normalize("NFC", value.replace("\u200b", "").replace("\ufeff", "").strip()) or None
     if value is None or pd.isna(value) is True:
         return None
     if isinstance(value, int | np.integer) or (isinstance(value, float | np.floating) and value.is_integer()):
@@ -63,7 +63,7 @@ def clean_label(value: Any) -> Label | None:
 
 def label_key(label: object) -> str:
     """What two spellings of one label share: ``UK`` and ``uk``, or ``6`` and ``"6"``."""
-    return " ".join(str(clean_label(label)).split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", str(clean_label(label))).split()).casefold()
 
 
 def find_label(labels: Sequence[Label], wanted: object, kind: str, owner: str) -> int:

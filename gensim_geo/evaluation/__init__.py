@@ -2,6 +2,7 @@
 
 from .baseline import aligned_scores
 from .calibration import calibrate
+from .demo import demo_corpus
 from .metrics import average_precision, grade
 from .planting import Planted, fake_regions, plant
 from .situated import situated_similarity, state_answers
@@ -12,6 +13,7 @@ __all__ = [
     "aligned_scores",
     "average_precision",
     "calibrate",
+    "demo_corpus",
     "fake_regions",
     "grade",
     "plant",

@@ -125,6 +125,7 @@ CHANGED_SHARE, PREFERRED_SHARE = 0.6, 0.85
 
 
 def demo_corpus(seed: int = 1) -> Corpus:
+    """Synthetic US and UK sentences by 80 authors, in which boot, test, bill, plant and jam differ in meaning."""
     random, topics = (
         np.random.default_rng(seed),
         {name: [part.split() for part in parts] for name, parts in _TOPICS.items()},

@@ -124,7 +124,9 @@ def make_design(
     row_unit[rows] = np.random.default_rng([seed, 0]).permutation(len(units))[codes]
     unit_row = np.zeros(len(units), np.int64)
     unit_row[row_unit[rows]] = rows
-    if not strata:
+    if strata:
+        notes += _one_sided_strata(unit, row_stratum[unit_row], row_side[unit_row])
+    else:
         notes += _imbalances(corpus, unit, unit_row, row_side[unit_row])
     return Design(
         corpus,
@@ -137,6 +139,11 @@ def make_design(
         row_stratum[unit_row],
         notes,
     )
+
+
+def _one_sided_strata(unit: str, unit_stratum: np.ndarray, unit_side: np.ndarray) -> list[str]:
+    alone = int((pd.Series(unit_side).groupby(unit_stratum).transform("nunique") == 1).sum())
+    return [f"{alone:,} {unit}s are in strata with just one region, and add nothing to the test."] * bool(alone)
 
 
 def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[str]:

@@ -2,9 +2,8 @@
 
 import json
 import re
-import shutil
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -17,6 +16,7 @@ from .table import BATCH_ROWS, Batch, Request, Table, decoded
 
 TITLE_LINES = 50  # how far down the header may be
 _HEAD_LINES = 10_000
+_SPACES_ALONE = re.compile(rb"\n +(?=\n)")
 _FILLED = re.compile(r"\S")
 _CSV = (
     "read_csv($path, header=false, auto_detect=false, columns=$columns, skip=$skip, delim=$delim, quote=$quote, "
@@ -37,29 +37,27 @@ def _connect(request: Request) -> duckdb.DuckDBPyConnection:
 
 
 def _head(file: IO[str], lines: int, request: Request) -> list[str]:
-    head = list(islice(iter(lambda: file.readline(MAX_TEXT_BYTES), ""), lines))
+    head, size = [], 0
+    for line in islice(iter(lambda: file.readline(MAX_TEXT_BYTES), ""), lines):
+        head.append(line)
+        if (size := size + len(line)) >= MAX_TEXT_BYTES:
+            break
     if not "".join(head).strip():
         raise InputError(f"{request.path} is empty.")
     return head
 
 
-def _copy(head: list[str], rest: IO[str] | None, path: Path) -> str:
-    with path.open("w", encoding="utf-8", newline="\n") as copy:
-        copy.writelines(head)
-        if rest:
-            shutil.copyfileobj(rest, copy, 1 << 20)
-    return str(path)
-
-
-def _check_line_lengths(request: Request, copy: str) -> None:
-    """DuckDB can drop a row that outgrows its buffer without a word."""
-    with Path(copy).open("rb") as file:
-        while block := file.read(1 << 20):
-            begun = len(block) - 1 - block.rfind(b"\n")
-            if begun + len(file.readline(MAX_TEXT_BYTES)) >= MAX_TEXT_BYTES:
-                raise InputError(
-                    f"{request.path} has a line of over {MAX_TEXT_BYTES >> 20} MB, which is the limit. Split its text."
-                )
+def _copy(request: Request, name: str, head: list[str], rest: IO[str] | None = None, by_line: bool = True) -> str:
+    """Write the decoded text where DuckDB can read it, in blocks of whole lines."""
+    blocks = iter(lambda: rest.read(1 << 20) + rest.readline(MAX_TEXT_BYTES), "") if rest else ()
+    with (request.workshop / name).open("wb") as copy:
+        for block in chain(["".join(head)], blocks):
+            data = _SPACES_ALONE.sub(b"\n", b"\n" + block.encode())[1:]
+            # DuckDB can drop a row that outgrows its buffer without a word.
+            if by_line and len(data) >= MAX_TEXT_BYTES and max(map(len, data.split(b"\n"))) >= MAX_TEXT_BYTES:
+                raise InputError(f"{request.path} has a line of over {MAX_TEXT_BYTES >> 20} MB, which is the limit.")
+            copy.write(data)
+    return copy.name
 
 
 def _batches(request: Request, query: str, values: dict[str, Any], wanted: list[str]) -> Iterator[Batch]:
@@ -78,8 +76,7 @@ def delimited(request: Request) -> Table:
                 f"{request.path.name}: the header is on line {at + 1}; the lines above it were skipped."
             )
         # Blank lines stand in for the title, whose quotes could be unbalanced.
-        copy = _copy(["\n"] * (at + 1) + head[at + 1 :], file, request.workshop / "rows.csv")
-        _check_line_lengths(request, copy)
+        copy = _copy(request, "rows.csv", ["\n"] * (at + 1) + head[at + 1 :], file)
         values = {"path": copy, "skip": at + 1, "delim": separator}
         values["columns"] = {f"c{index}": "VARCHAR" for index in range(len(columns))}
         # The whole file is checked first. Tab-separated files often leave quotation marks as they are.
@@ -109,7 +106,7 @@ def _find_header(
     names_it = re.compile(rf"""(^|{edge})[ "']*{re.escape(request.header_cell)}[\s"']*({edge}|$)""", re.IGNORECASE)
     filled = [at for at, line in enumerate(head) if line.strip()]
     at = next((at for at in filled if names_it.search(head[at])), filled[0])
-    values = {"path": _copy([head[at]], None, request.workshop / "header.csv")}
+    values = {"path": _copy(request, "header.csv", [head[at]])}
     try:
         query = "SELECT Delimiter FROM sniff_csv($path, header=true)"
         separator = request.separator or connection.execute(query, values).fetchall()[0][0]
@@ -135,14 +132,16 @@ def _broken_row(request: Request, copy: Path, error: Exception) -> InputError:
     )
 
 
-def json_records(request: Request, layout: str) -> Table:
+def json_records(request: Request) -> Table:
+    """One record to a line, an array of records, or records one after another."""
     with decoded(request) as file:
-        head = _head(file, _HEAD_LINES if layout == "newline_delimited" else TITLE_LINES, request)
-        if layout == "newline_delimited":  # a wrong column name is reported before a large file is read
-            sample = _copy(head, None, request.workshop / "head.json")
-            _check_line_lengths(request, sample)
-            request.require(list(_json_fields(request, {"path": sample, "layout": layout})))
-        values = {"path": _copy(head, file, request.workshop / "rows.json"), "layout": layout}
+        head = _head(file, _HEAD_LINES, request)
+        first = next(line for line in head if line.strip()).strip()
+        by_line = first.startswith("{") and first.endswith("}")
+        values = {"layout": "newline_delimited" if by_line else "auto"}
+        if by_line:  # a wrong column name is reported before a large file is read
+            request.require(list(_json_fields(request, values | {"path": _copy(request, "head.json", head)})))
+        values["path"] = _copy(request, "rows.json", head, file, by_line)
     fields = _json_fields(request, values)
 
     def read(wanted: list[str]) -> Iterator[Batch]:
@@ -183,10 +182,7 @@ def _broken_json(request: Request, values: dict[str, str]) -> InputError:
                         if isinstance(error, UnicodeError)
                         else getattr(error, "msg", "nested too deeply")
                     )
-                    advice = ' If each record spans several lines, give format="json" (--format json).' * (
-                        by_line and line == 1
-                    )
-                    return InputError(f"{request.path}, line {line}: broken JSON ({cause}).{advice}")
+                    return InputError(f"{request.path}, line {line}: broken JSON ({cause}).")
                 at = end
             lines_before += 1
     return InputError(

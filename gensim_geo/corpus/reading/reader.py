@@ -190,12 +190,16 @@ class Reader:
         """The rows to keep, with a column for each role."""
         essential = self._essential(source)
         roles = [*essential, "author", "doc", "time", *(["count"] if source.format == "ngrams" else []), *self.named]
+        roles += ["decade", "century"]  # or they could not be told from those that a time implies
         roles += [] if "latitude" in essential else ["region"]
         with self._open(
             source, self.named.get("text", "text"), lambda names: self._choose(source, names, ["text"])
         ) as table:
             chosen = self._choose(source, table.columns, dict.fromkeys(roles))
             self.columns_used |= chosen
+            if source.region is not None and "region" in chosen and "region" not in self.named:
+                note = f"Regions come from the column {chosen['region']!r}, not from folder names or the mapping."
+                self.notes += [note] * (note not in self.notes)
             offered = [*table.columns, *self.metadata.columns]
             filters = [(rule, _require(offered, rule.column, "where", source.name)) for rule in self.filters]
             needed = dict.fromkeys([*chosen.values(), *(column for _, column in filters)])

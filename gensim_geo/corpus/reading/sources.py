@@ -3,7 +3,6 @@
 import glob
 import os
 from collections.abc import Callable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,8 +15,8 @@ from .table import Request, Table
 FORMATS: dict[str, Callable[[Request], Table]] = {
     "csv": parsed.delimited,
     "tsv": parsed.delimited,
-    "jsonl": partial(parsed.json_records, layout="newline_delimited"),
-    "json": partial(parsed.json_records, layout="auto"),
+    "jsonl": parsed.json_records,
+    "json": parsed.json_records,
     "parquet": typed.parquet,
     "excel": typed.spreadsheet,
     "documents": lines.document,
