@@ -12,7 +12,7 @@ from gensim_geo.corpus.columns import Column
 from gensim_geo.evaluation import fake_regions, grade, plant
 
 HARD = {"respelled": 200, "gained": 60}
-FIRST_SEED = 11  # the statistic was developed on seeds 1 to 10 and 101 to 104
+FIRST_SEED = 21  # the statistic was developed on seeds 1 to 20 and 101 to 106
 
 
 def score_test(share=0.5, withheld=False, **planting):

@@ -24,7 +24,7 @@ from .shuffling import Cells
 AXES = 64
 WINDOW = 5
 NEAR = (-1, 1, -2, 2)
-REFERENCE_WORDS = 4000
+REFERENCE_WORDS = 8000
 HABIT_UNITS = 250_000  # a random share of any more gets no correction, which bounds the memory
 _TAPER = {distance: (WINDOW + 1 - abs(distance)) / WINDOW for distance in range(-WINDOW, WINDOW + 1) if distance}
 _BATCH_USES = 1 << 13
@@ -53,8 +53,8 @@ class ContextSpace:
         )
 
 
-def uses_per_unit(units: np.ndarray, least: int = 100, in_all: int = 5000) -> np.ndarray:
-    """More uses from one unit add little, unless the units are few."""
+def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.ndarray:
+    """More uses of a common word would add little power, and let the test see its neighbours' spellings."""
     return np.maximum(least, in_all // np.maximum(units, 1))
 
 
