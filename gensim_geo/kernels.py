@@ -18,7 +18,7 @@ from .tiles import COLUMNS, ROWS, score_tile, update_tile
 PIECE = 64  # centre words trained between two write-backs
 HOT = 128  # the busiest rows of each output table, which each thread trains in a copy
 MERGE_EVERY = 1024  # centre words between two merges of those copies
-LOOKAHEAD = 2  # centre words
+LOOKAHEAD = 1  # centre words
 ONE = np.float32(1)
 
 
@@ -168,6 +168,10 @@ def _write_back(plan: Plan, weights: Weights, scratch: Scratch, slots: int) -> N
 def _prefetch(plan: Plan, weights: Weights, tree: Tree, centre: int, token: int) -> None:
     """Ask for the output rows of a coming centre word, and the input rows of a later token."""
     width = weights.differentials.shape[1]
+    if len(weights.tree_output) and centre + 4 < len(plan.words):  # the paths themselves are needed sooner still
+        prefetch(address(tree.starts, plan.words[centre + 4]), 1)
+        prefetch(address(tree.nodes, tree.starts[plan.words[centre + 2]]), 32)
+        prefetch(address(tree.codes, tree.starts[plan.words[centre + 2]]), 1)
     if centre < len(plan.words):
         word = plan.words[centre]
         if len(weights.tree_output):

@@ -16,7 +16,6 @@ from numba.extending import intrinsic
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
 LINE = 64  # bytes in a cache line
-SATURATION = 12.0  # past this score the sigmoid is exactly 0 or 1
 
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 REGISTER = ir.VectorType(FLOAT, LANES)
@@ -76,18 +75,18 @@ class Emitter:
         return self.builder.fadd(self.shuffle(first, second, stay), self.shuffle(first, second, cross))
 
     def sigmoid(self, score: ir.Value) -> ir.Value:
-        """1 / (1 + exp(-score)), where exp(t) is a cubic in t / 32, squared five times."""
-        builder = self.builder
-        small = builder.fmul(score, self.constant(-1 / 32))
-        power = self.constant(1 / 6)
-        for coefficient in (0.5, 1.0, 1.0):
-            power = self.fma(power, small, self.constant(coefficient))
-        for _ in range(5):
-            power = builder.fmul(power, power)
-        value = builder.fdiv(self.constant(1.0), builder.fadd(power, self.constant(1.0)))
-        # A gradient that never quite reaches zero would inflate the vectors of a repeated word for ever.
-        value = builder.select(builder.fcmp_ordered(">", score, self.constant(SATURATION)), self.constant(1.0), value)
-        return builder.select(builder.fcmp_ordered("<", score, self.constant(-SATURATION)), self.constant(0.0), value)
+        """1 / (1 + exp(-score)) to within 0.0007, as a Padé approximant, whose chain of steps is short.
+
+        Past a score of 7.3 it is exactly 0 or 1. A gradient that never quite reached zero would
+        inflate the vectors of a repeated word for ever.
+        """
+        builder, number = self.builder, self.constant
+        square = builder.fmul(score, score)
+        above = self.fma(builder.fadd(square, number(420.0)), square, number(15120.0))
+        below = self.fma(self.fma(square, number(60.0), number(6720.0)), square, number(60480.0))
+        value = builder.fadd(builder.fdiv(builder.fmul(score, above), below), number(0.5))
+        value = builder.select(builder.fcmp_ordered("<", value, number(1.0)), value, number(1.0))
+        return builder.select(builder.fcmp_ordered(">", value, number(0.0)), value, number(0.0))
 
     @contextmanager
     def sweep(self, floats: ir.Value, step: int = 4 * LANES) -> Iterator[ir.Value]:

@@ -15,7 +15,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from .simd import FLOAT, INT64, LANES, Emitter
+from .simd import FLOAT, INT64, LANES, REGISTER, Emitter
 
 COLUMNS = 4
 ROWS = LANES // COLUMNS
@@ -49,7 +49,7 @@ def score_tile(_: Any, tile: Any, targets: Any, rate: Any, scores: Any, errors: 
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
         tile, targets, rate, scores, errors = args
-        simd = Emitter(builder)
+        simd, score = Emitter(builder), cgutils.alloca_once(builder, REGISTER)
         for inputs, outputs, width in _each_shape(simd, tile):
             sums = {
                 (r, c): cgutils.alloca_once_value(builder, simd.constant(0.0))
@@ -60,10 +60,11 @@ def score_tile(_: Any, tile: Any, targets: Any, rate: Any, scores: Any, errors: 
                 for (r, c), total in sums.items():
                     builder.store(simd.fma(left[r], right[c], builder.load(total)), total)
             totals = {cell: builder.load(total) for cell, total in sums.items()}
-            simd.write(simd.lane_sums([totals.get((lane % ROWS, lane // ROWS)) for lane in range(LANES)]), scores)
+            builder.store(simd.lane_sums([totals.get((lane % ROWS, lane // ROWS)) for lane in range(LANES)]), score)
+        simd.write(builder.load(score), scores)
         wanted = simd.read(targets, 0, ir.VectorType(FLOAT, COLUMNS))
         wanted = simd.shuffle(wanted, wanted, [lane // ROWS for lane in range(LANES)])
-        simd.write(builder.fmul(builder.fsub(wanted, simd.sigmoid(simd.read(scores))), simd.broadcast(rate)), errors)
+        simd.write(builder.fmul(builder.fsub(wanted, simd.sigmoid(builder.load(score))), simd.broadcast(rate)), errors)
 
     return types.void(_TILE, types.int64, types.float32, types.int64, types.int64), emit
 
