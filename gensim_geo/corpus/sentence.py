@@ -29,6 +29,8 @@ class RegionSentence(NamedTuple):
 
 def as_sentence(item: Any, raw: bool) -> RegionSentence:
     """Accept a RegionSentence, a (words, region) pair, or bare words. ``raw`` texts are strings."""
+    if type(item) is tuple and len(item) == 2 and type(item[0]) is list and type(item[1]) is str and not raw:
+        return RegionSentence(*item)  # the usual form, which needs no further look
     if isinstance(item, RegionSentence):
         sentence = item
     elif isinstance(item, str | bytes):

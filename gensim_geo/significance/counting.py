@@ -22,9 +22,9 @@ def counting_p(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
     minority = (total > 0) & (total <= total.sum(1, keepdims=True) / 2)
     scale = total.sum(1, keepdims=True) / np.maximum(total.sum(1, keepdims=True) - total, 0.5)
     hits, misses, share = seen * scale, (total - seen) * scale, expected / np.maximum(total, 1)
-    tails = (betainc(hits + 0.5, misses + 0.5, share), betainc(misses + 0.5, hits + 0.5, 1 - share))
-    p = np.where(minority, 2 * np.minimum(*tails), 1).min(1)
-    return np.minimum(p * (labels.sides if labels.sides > 2 else 1), 1)
+    hits, misses, share, p = hits[minority] + 0.5, misses[minority] + 0.5, share[minority], np.ones(total.shape)
+    p[minority] = 2 * np.minimum(betainc(hits, misses, share), betainc(misses, hits, 1 - share))
+    return np.minimum(p.min(1) * (labels.sides if labels.sides > 2 else 1), 1)
 
 
 @kernel

@@ -50,8 +50,7 @@ class Tally(NamedTuple):
 
 
 class _Word(NamedTuple):
-    rows: np.ndarray  # centred and weighted values, padded, sorted by stratum and side
-    masses: np.ndarray  # per row: weight and variance
+    rows: np.ndarray  # sorted by stratum and side: the centred and weighted value, padding, weight and variance
     runs: np.ndarray  # per side within a stratum: side, first row, end, and end of the stratum
     run_masses: np.ndarray  # per run: its stratum's weight and variance
     order: np.ndarray
@@ -99,7 +98,7 @@ def _arrange(cells: Cells, word: int, labels: Labels, by_residuals: bool) -> _Wo
         keys[i] = np.int64(labels.stratum[unit]) * labels.sides + labels.side[unit]
         members[labels.side[unit]] += 1
     order = np.argsort(keys, kind="mergesort")
-    rows, masses = np.zeros((size, axes + -axes % 16), np.float32), np.zeros((size, 2))
+    rows, masses = np.zeros((size, axes + 2 + -(axes + 2) % LANES), np.float32), np.zeros((size, 2))
     runs, run_masses = np.zeros((size, 4), np.int64), np.zeros((size, 2))
     start, n_runs, energy, variance = 0, 0, 0.0, 0.0
     while start < size:
@@ -136,6 +135,7 @@ def _arrange(cells: Cells, word: int, labels: Labels, by_residuals: bool) -> _Wo
     for i in range(size):  # so that a departure is about 1 by chance
         for axis in range(axes):
             rows[i, axis] *= np.sqrt(variance / energy) if energy > 0 else 0.0
+        rows[i, -2], rows[i, -1] = masses[i, 0], masses[i, 1]
     counted, total = np.zeros(labels.sides, np.bool_), members.sum()
     for side in range(labels.sides):
         counted[side] = labels.min_units <= members[side] <= total - labels.min_units
@@ -143,7 +143,13 @@ def _arrange(cells: Cells, word: int, labels: Labels, by_residuals: bool) -> _Wo
         order[i] = i
     implied = int(members[1] >= members[0]) if labels.sides == 2 else -1
     sums = np.zeros((labels.sides, rows.shape[1]), np.float32)
-    return _Word(rows, masses, runs[:n_runs], run_masses, order, sums, np.zeros(labels.sides), counted, implied)
+    return _Word(rows, runs[:n_runs], run_masses, order, sums, np.zeros(labels.sides), counted, implied)
+
+
+@inner_kernel
+def _swap(order: np.ndarray, first: int, second: int) -> None:
+    i, j = np.uint64(first), np.uint64(second)  # unsigned, so Numba does not test for an index from the end
+    order[i], order[j] = order[j], order[i]
 
 
 @inner_kernel
@@ -163,17 +169,15 @@ def _statistic(word: _Word, state: np.uint64, shuffle: bool) -> tuple[float, np.
             continue
         if shuffle:  # Fisher-Yates, only as far as needed
             start, stop, at = at, at + stop - start, at + stop - start
-            for i in range(start, stop):
-                state, luck, _ = draw(state)
-                other = np.uint64(i + (luck * (end - i) >> 32))
-                order[np.uint64(i)], order[other] = order[other], order[np.uint64(i)]
-        weight = variance = 0.0
-        for i in range(start, stop):
-            row = np.uint64(order[np.uint64(i)])
-            weight, variance = weight + word.masses[row, 0], variance + word.masses[row, 1]
-        share = weight / word.run_masses[run, 0]
-        word.departures[side] += (1 - share) ** 2 * variance + share**2 * (word.run_masses[run, 1] - variance)
+            for i in range(start, stop, 2):
+                state, luck, more_luck = draw(state)
+                _swap(order, i, i + (luck * (end - i) >> 32))
+                if i + 1 < stop:
+                    _swap(order, i + 1, i + 1 + (more_luck * (end - i - 1) >> 32))
         _add_rows(address(word.sums, side), address(word.rows, 0), width, address(order, start), stop - start)
+        share, variance = word.sums[side, width - 2] / word.run_masses[run, 0], word.sums[side, width - 1]
+        word.departures[side] += (1 - share) ** 2 * variance + share**2 * max(word.run_masses[run, 1] - variance, 0)
+        word.sums[side, width - 2] = word.sums[side, width - 1] = 0
     total, sides = 0.0, 0
     for side in range(len(word.sums)):
         if word.counted[side] and side != word.implied:

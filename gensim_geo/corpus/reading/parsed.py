@@ -154,15 +154,20 @@ def json_records(request: Request) -> Table:
 
 def _json_fields(request: Request, values: dict[str, str]) -> dict[str, str]:
     """Each field in any record, as a dotted name and a JSON pointer."""
-    query = f"SELECT json_group_structure(json) FROM {_JSON} WHERE json_type(json) = 'OBJECT'"
+    fields: dict[str, str] = {}
     try:
         with _connect(request) as connection:
-            structure = json.loads(connection.execute(query, values).fetchall()[0][0] or "null")
+            shapes = connection.execute(f"SELECT DISTINCT json_structure(json) FROM {_JSON} ORDER BY 1", values)
+            while row := shapes.fetchone():
+                shape = json.loads(row[0])
+                fields.update(_leaves(shape, "", "") if isinstance(shape, dict) else ())
     except duckdb.InvalidInputException as error:
         raise _broken_json(request, values) from error
-    if not isinstance(structure, dict):
+    if not fields:
         raise InputError(f'{request.path} holds no records such as {{"text": "...", "region": "US"}}.')
-    return dict(_leaves(structure, "", ""))
+    # A field that is null in some records and holds further fields in others is not a column itself.
+    parents = {pointer.rpartition("/")[0] for pointer in fields.values()}
+    return {name: pointer for name, pointer in fields.items() if pointer not in parents}
 
 
 def _broken_json(request: Request, values: dict[str, str]) -> InputError:
