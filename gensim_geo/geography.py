@@ -25,6 +25,8 @@ def read_polygons(polygons: Any, name: str | None = None) -> Any:
             polygons = geopandas.read_file(polygons)
         except RuntimeError as error:
             raise InputError(f"cannot read polygons from {polygons}: {error}") from error
+        if not isinstance(polygons, geopandas.GeoDataFrame):
+            raise InputError("the file of polygons holds no shapes. Give GeoJSON or a shapefile.")
     fields = {str(field).lower(): field for field in polygons.columns if field != polygons.geometry.name}
     field = next((fields[key] for key in ([name.lower()] if name else _NAME_FIELDS) if key in fields), None)
     if field is None:

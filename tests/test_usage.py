@@ -43,6 +43,12 @@ def test_one_changed_word_among_thousands_is_listed():
     assert 0.03 < false_rate(result) < 0.07
 
 
+@pytest.mark.parametrize("seed", range(6))
+def test_a_vocabulary_smaller_than_the_context_space_works(seed):
+    corpus = topical({"A": 20, "B": 20}, topics=5, words=9, texts=80, moves=in_b({"t0w0": 3}), seed=seed)
+    assert null_model(corpus).significant.index[0] == "t0w0"
+
+
 def test_the_seed_alone_fixes_p_and_q(shifted, shifted_result):
     for workers in (1, 3):
         pd.testing.assert_frame_equal(

@@ -132,8 +132,8 @@ def _telling_axes(parts: Iterator[tuple[np.ndarray, np.ndarray, int]]) -> tuple[
     signal, noise = spread.T @ spread / len(spread), noise / cells
     # A tiny or repetitive corpus has axes with no noise, or no signal, at all.
     noise += np.eye(len(noise)) * (1e-2 * noise.diagonal().mean() + 1e-3 * signal.diagonal().mean() + 1e-9)
-    gains, basis = linalg.eigh(signal + noise / len(spread), noise, subset_by_index=(len(noise) - AXES, len(noise) - 1))
-    return basis.astype(np.float32), gains.astype(np.float32)
+    gains, basis = linalg.eigh(signal + noise / len(spread), noise)  # asked for a subset, LAPACK can fail on ties
+    return basis[:, -AXES:].astype(np.float32), gains[-AXES:].astype(np.float32)
 
 
 def _residuals(cells: Cells) -> tuple[Cells, np.ndarray]:

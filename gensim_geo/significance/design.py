@@ -73,7 +73,8 @@ class Design:
         return float(np.exp(log_mirrors - log_splits))
 
     def check(self, fdr: float) -> None:
-        units, fix = self.side_units, f"Add text from more {self.unit}s, or merge regions with corpus.merge_regions."
+        more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
+        units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
         found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
         if not testable_sides(units, MIN_UNITS).any():
             raise InputError(

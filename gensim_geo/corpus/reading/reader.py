@@ -1,6 +1,5 @@
 """``read_corpus``: choose the columns, keep the rows asked for, and encode them."""
 
-import codecs
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -90,7 +89,7 @@ def read_corpus(
         check_share("sample", sample)
     check_whole("seed", seed, 0)
     try:
-        codecs.lookup(encoding)
+        "".encode(encoding)
     except LookupError:
         raise InputError(f"unknown encoding {encoding!r}. Common ones are utf-8, utf-16 and cp1252.") from None
     named = {"text": text, "region": region, "author": author, "doc": doc, "time": time, "count": count}
