@@ -62,14 +62,14 @@ def cosine_against_rest(model: GeoWord2Vec, sides: list[list[Label]], rows: np.n
 
     all_vectors, all_counts = totals([region for regions in sides for region in regions])
     distances = np.full((len(rows), len(sides)), np.nan)
-    for side, regions in enumerate(sides):
+    for side, regions in enumerate(sides[:1] if len(sides) == 2 else sides):
         vectors, counts = totals(regions)
         both = np.flatnonzero((counts > 0) & (counts < all_counts))
         inside = main[both] + vectors[both] / counts[both]
         outside = main[both] + (all_vectors[both] - vectors[both]) / (all_counts[both] - counts[both])
         lengths = np.linalg.norm(inside, axis=1) * np.linalg.norm(outside, axis=1)
         distances[both, side] = np.maximum(1 - np.einsum("ij,ij->i", inside, outside) / np.maximum(lengths, 1e-300), 0)
-    return distances
+    return distances[:, [0, 0]] if len(sides) == 2 else distances
 
 
 def frequency_scores(
