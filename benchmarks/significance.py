@@ -77,7 +77,7 @@ def grammar(corpus, seed):
 
 def methods(corpus, seed):
     planted = plant(fake_regions(corpus, seed=seed), seed=seed)
-    model = geo.GeoWord2Vec(planted.corpus, vector_size=100, window=5, min_count=10, seed=seed)
+    model = geo.GeoWord2Vec(planted.corpus, vector_size=100, window=5, epochs=2, min_count=10, seed=seed)
     table = geo.null_model(planted.corpus, model=model, seed=seed).table
     rows = {
         ", score test": grade(table, planted.truth),

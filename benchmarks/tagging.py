@@ -11,17 +11,21 @@ def main():
     arguments = parser(__doc__)
     arguments.add_argument("--workers", type=int, default=2)
     arguments.add_argument("--share", type=float, default=0.03, help="of the texts that nlp.pipe is timed on")
+    arguments.add_argument("--sample", type=float, default=1, help="share of the corpus to use")
+    arguments.add_argument("--recall-only", action="store_true")
     options = arguments.parse_args()
     corpus, times = load(options.corpus), {}
+    if options.sample < 1:
+        corpus = corpus.select(rows=np.random.default_rng(0).random(len(corpus)) < options.sample)
     with stopwatch(times, "pos_test"):
         sampled = geo.pos_test(corpus, workers=options.workers)
-    tagged = np.mean(next(iter(corpus.contents.tags.values())).codes >= 0)
     with stopwatch(times, "pos_test again"):
         geo.pos_test(corpus, workers=options.workers)
     full = set(geo.pos_test(corpus, uses_per_word=None, workers=options.workers).significant.index)
-    print(
-        f"Tagged {tagged:.0%} of the tokens; found {len(full & set(sampled.significant.index))} of {len(full)} words."
-    )
+    print(f"Found {len(full & set(sampled.significant.index))} of the {len(full)} words that full tagging finds.")
+
+    if options.recall_only:
+        return
 
     rows = np.flatnonzero(np.random.default_rng(1).random(len(corpus)) < options.share)
     texts, nlp = [corpus.text(row) for row in rows], spacy.load("en_core_web_sm")

@@ -146,11 +146,10 @@ def run(
         )
     model = plan.new_model()
     model.build_vocab(corpus)
+    # Retraining needs only the vocabulary, and may refuse its checkpoint.
+    retrained = null_model(corpus, a, b, model=model, **plan.retraining, **plan.testing) if retraining else None
     model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
-    results = [
-        null_model(corpus, a, b, model=model, **plan.retraining, **(plan.testing if retraining else testing)),
-        frequency,
-    ]
+    results = [retrained or null_model(corpus, a, b, model=model, **testing), frequency]
     if plan.tagging:
         results.append(pos_test(corpus, a, b, **plan.tagging, **quick))
 

@@ -213,6 +213,17 @@ def test_errors_name_the_cause(tmp_path, name, content, options, message):
         read_corpus(write(tmp_path, name, content), **options)
 
 
+def test_one_unspaced_document_among_many_gets_a_note(tmp_path):
+    write(tmp_path, "US/1.txt", "我们今天去北京大学看朋友")
+    write(tmp_path, "US/2.txt", "plain words " * 50)
+    assert "1 runs of a script without spaces" in read_corpus(tmp_path).notes[0]
+
+
+def test_a_missing_year_as_r_writes_it(tmp_path):
+    path = write(tmp_path, "a.csv", "text,region,year\na,NA,NA\nb,NA,1900\n")
+    assert [(s.region, s.time) for s in read_corpus(path)] == [("NA", None), ("NA", 1900)]
+
+
 def test_an_overlong_line_is_refused(tmp_path):
     with pytest.raises(InputError, match="32 MB"):
         read_corpus(write(tmp_path, "a.csv", 'text,region\nok,US\n"' + "word word\n" * (8 << 20) + '",US\nok,UK\n'))

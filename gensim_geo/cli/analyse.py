@@ -60,11 +60,7 @@ def _print_results(results: "list[Result]", out: Path) -> None:
     help="Test sets of variants too: one set on each line, such as truck,lorry.",
 )
 @click.option("--no-examples", is_flag=True, help="Leave the corpus's sentences out of the report.")
-@options.reading
-@options.testing
-@options.retraining
-@options.training
-@options.with_progress
+@options.every_group
 def compare(
     corpus: str,
     regions: tuple[str, ...],
@@ -218,11 +214,7 @@ def _analyse(
 @click.argument("corpus")
 @click.argument("regions", nargs=-1, metavar="[REGION]...")
 @click.option("--out", type=FOLDER, metavar="DIR", help="A folder for the tables and the plot.")
-@options.reading
-@options.testing
-@options.retraining
-@options.training
-@options.with_progress
+@options.every_group
 def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups: Any) -> None:
     """Measure how far apart the regions are, and cluster them."""
     from functools import partial
@@ -245,11 +237,7 @@ def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups:
 @click.option("--period", type=float, default=5, show_default=True, help="Years in a window.")
 @click.option("--min-windows", type=int, help="Follow the words significant in this many windows.  [default: all]")
 @click.option("--out", type=FOLDER, metavar="DIR", help="A folder for the tables and the plot.")
-@options.reading
-@options.testing
-@options.retraining
-@options.training
-@options.with_progress
+@options.every_group
 def timeline(
     corpus: str, regions: tuple[str, ...], period: float, min_windows: int | None, out: Path | None, **groups: Any
 ) -> None:

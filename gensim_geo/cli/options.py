@@ -154,3 +154,7 @@ def with_progress(command: Callable[..., Any]) -> Any:
             command(**values)
 
     return click.option("--quiet", "-q", is_flag=True, help="Show no progress bars.")(shown)
+
+
+def every_group(command: Callable[..., Any]) -> Any:
+    return reading(testing(retraining(training(with_progress(command)))))

@@ -16,6 +16,7 @@ from . import tokenizers
 from .columns import ColumnBuilder, Interner, merge_spellings
 from .contents import Contents, WrittenBuilder, batches, bounds_of, rank_words
 from .sentence import RegionSentence, as_sentence
+from .spacing import SpacingCheck
 from .times import as_years
 from .tokenizers import Splitter, Tokens
 
@@ -39,7 +40,7 @@ class Encoder:
         self._written, self._tags = WrittenBuilder(), ColumnBuilder()
         self._columns = {"region": ColumnBuilder()}
         self._numbers: dict[str, GrowingArray] = {}
-        self._unspaced: set[str] = set()
+        self._spacing = SpacingCheck()
 
     def add_rows(self, size: int, labels: Mapping[str, Any], time: np.ndarray | None, count: np.ndarray | None) -> None:
         for name in labels.keys() - self._columns.keys():
@@ -68,27 +69,11 @@ class Encoder:
         new = [form for form in tokens.forms if form not in known]
         known.update(zip(new, self._words.encode(map(self.splitter.normalise, new)).tolist(), strict=True))
         if self.splitter is tokenizers.DEFAULT:
-            self._check_spacing(tokens, new)
+            self._spacing.add(tokens, new)
         self._tokens.extend(np.array([known[form] for form in tokens.forms], np.int32)[tokens.form_ids])
         self._lengths.extend(tokens.lengths)
         self._written.extend(tokens.texts, tokens.spans, tokens.capitals)
         self._tags.extend(tokens.tags or [])
-
-    def _check_spacing(self, tokens: Tokens, new_forms: list[str]) -> None:
-        self._unspaced.update(form for form in new_forms if not form.isascii() and tokenizers.UNSPACED.search(form))
-        if not self._unspaced:
-            return
-        sizes = np.array([len(form) for form in tokens.forms])
-        uses = np.bincount(tokens.form_ids, minlength=len(sizes))
-        unspaced = np.array([form in self._unspaced for form in tokens.forms], bool)
-        characters = (sizes * uses)[unspaced].sum()
-        # Chinese and Japanese words that are already set apart average under three characters.
-        if characters > 0.2 * (sizes @ uses) and characters > 3 * uses[unspaced].sum():
-            example = tokens.forms[int(np.argmax(sizes * unspaced))][:20]
-            raise InputError(
-                f"much of this text is in a script without spaces between words, such as {example!r}. Name its "
-                "language: language='zh', 'ja' or 'th' (--language). If it is already split, use language='xx'."
-            )
 
     def finish(self, notes: Sequence[str] = ()) -> Contents:
         for word in self._words:
@@ -122,11 +107,7 @@ class Encoder:
             if column.labels or name == "region":
                 contents.columns[name] = column
         check_region_count(len(contents.columns["region"].labels))
-        if runs := sorted(form for form in self._unspaced if len(form) > 6):
-            contents.notes.append(
-                f"{len(runs):,} runs of a script without spaces were each read as one word, such as "
-                f"{runs[0][:20]!r}. To split them, name the language (language=, --language)."
-            )
+        contents.notes += self._spacing.finish()
         return rank_words(contents)
 
 

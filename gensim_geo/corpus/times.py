@@ -10,6 +10,7 @@ from ..errors import InputError
 
 # A day and a month in unknown order (01/02/2024) is not here: that needs time_format.
 _UNAMBIGUOUS = ("ISO8601", "%a %b %d %H:%M:%S %z %Y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")
+EMPTY = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")  # how programs write a missing number
 _LAST_YEAR = 9999
 _FIRST_UNIX_TIME = 1e8  # March 1973; smaller numbers could be dates such as 20240131
 _LAST_UNIX_TIME = 1e11
@@ -23,7 +24,7 @@ def as_years(values: Sequence[Any], time_format: str | None = None) -> np.ndarra
     """NaN where a value is empty."""
     texts = pd.Series(values, dtype=object).map(str, na_action="ignore").fillna("").astype(str).str.strip()
     years = np.full(len(texts), np.nan)
-    unread = (texts != "").to_numpy().copy()
+    unread = ~texts.str.lower().isin(EMPTY).to_numpy()
     if time_format is None:
         numbers = pd.to_numeric(texts, errors="coerce").to_numpy(float, copy=True)
         plain, unix = np.abs(numbers) <= _LAST_YEAR, (numbers >= _FIRST_UNIX_TIME) & (numbers < 1e20)

@@ -20,8 +20,6 @@ _PLAIN = str.maketrans(
     | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
     | {"İ": "i"}
 )
-# Thai, Lao, Burmese, Khmer, kana and Han.
-UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
 _LANGUAGE_EXTRAS = ("zh", "ja", "th")
 TAG_PARTS = "\x1f"  # between the fine, coarse and morphological tags and the lemma of a stored tag
 

@@ -12,7 +12,7 @@ import pyarrow as pa
 from ...errors import InputError
 from ..columns import label_key
 from ..corpus import as_list
-from ..times import as_years
+from ..times import EMPTY, as_years
 
 _ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -38,7 +38,9 @@ class Filter(NamedTuple):
 
     def _numbers(self, cells: Sequence[str | None]) -> np.ndarray:
         try:
-            return pd.to_numeric(pd.Series(cells, dtype=object)).to_numpy(float)
+            return pd.to_numeric(
+                pd.Series([None if label_key(cell) in EMPTY else cell for cell in cells], dtype=object)
+            ).to_numpy(float)
         except ValueError as error:
             raise InputError(
                 f"{self.relation} compares numbers, and {self.column!r} is not numeric: {error}."
