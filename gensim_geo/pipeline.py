@@ -134,7 +134,8 @@ def run(
     if plan.tagging:
         Tagger(corpus, plan.tagging["nlp"], plan.tagging.get("tags", "fine"))
     retraining = plan.retraining.get("method") == "retrain"
-    (a, b), testing = plan.regions, plan.testing | {"by_region": MAPPED_WORDS}
+    a, b = plan.regions
+    testing: dict[str, Any] = plan.testing | {"by_region": MAPPED_WORDS}
     # The other signals' effects are on other scales, and for retraining n_permutations counts models.
     quick: dict[str, Any] = testing | {"min_effect": 0} | ({"n_permutations": None} if retraining else {})
 

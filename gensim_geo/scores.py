@@ -19,6 +19,8 @@ from .errors import InputError, listing
 from .model import GeoWord2Vec
 from .runtime import worker_count
 
+_WORDS_AT_ONCE = 20_000
+
 
 def _two_sides(regions: Sequence[Label], a: Label | None, b: Label | None, owner: str) -> list[list[Label]]:
     _, members = choose_sides(regions, a, b, owner)
@@ -47,6 +49,9 @@ def cosine_scores(
 
 def cosine_against_rest(model: GeoWord2Vec, sides: list[list[Label]], rows: np.ndarray) -> np.ndarray:
     """Word by side: the cosine distance from the other sides' vector. NaN where either lacks the word."""
+    if len(rows) > _WORDS_AT_ONCE:
+        parts = np.array_split(rows, -(-len(rows) // _WORDS_AT_ONCE))
+        return np.concatenate([cosine_against_rest(model, sides, part) for part in parts])
     table, main = model.differentials, model.wv.vectors[rows].astype(float)
     place = np.full(len(model.wv) + 1, -1)  # a row of -1 is a word that the model lacks
     place[rows] = np.arange(len(rows))

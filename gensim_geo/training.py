@@ -29,7 +29,9 @@ class Texts(NamedTuple):
     visits: np.ndarray | None  # expected visits to each text in an epoch; None for one each
 
     def epoch_size(self) -> float:
-        return len(self.tokens) if self.visits is None else float(np.diff(self.offsets) @ self.visits)
+        return (
+            len(self.tokens) if self.visits is None else float(np.einsum("i,i->", np.diff(self.offsets), self.visits))
+        )
 
 
 class Setup(NamedTuple):
@@ -52,7 +54,7 @@ def expected_visits(offsets: np.ndarray, weights: np.ndarray | None) -> np.ndarr
     """Visits in proportion to each text's weight, scaled down where counts would make an epoch huge."""
     if weights is None:
         return None
-    wanted = float(np.diff(offsets) @ weights.astype(float))
+    wanted = float(np.einsum("i,i->", np.diff(offsets), weights, dtype=float))
     return weights * min(1.0, max(MOST_REPEATS * float(offsets[-1]), SMALL_EPOCH) / max(wanted, 1.0))
 
 

@@ -14,6 +14,7 @@ from ..storage import GrowingArray
 
 Label = str | int
 MISSING = -1
+_CHUNK = 1 << 20
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Column:
         return np.append(values, missing)[self.codes]
 
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(self.codes + 1, weights, len(self.labels) + 1)[1:].astype(np.int64)
+        return totals_by(self.codes, weights, len(self.labels))
 
     def renamed(self, rename: Callable[[Label], Label | None]) -> "Column":
         """Labels that get the same name merge, and those that get None go missing."""
@@ -49,6 +50,15 @@ class Column:
         used = taken.totals() > 0
         labels = [label for label, kept in zip(self.labels, used, strict=True) if kept]
         return Column(taken.spread(np.cumsum(used) - 1, np.int32(MISSING)), labels)
+
+
+def totals_by(codes: np.ndarray, weights: np.ndarray | None = None, size: int | None = None) -> np.ndarray:
+    """``np.bincount`` without the MISSING, in little memory."""
+    totals = np.zeros((codes.max(initial=MISSING) + 1 if size is None else size) + 1, np.int64)
+    for start in range(0, len(codes), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        np.add.at(totals, codes[part], 1 if weights is None else weights[part].astype(np.int64))
+    return totals[:-1]
 
 
 def clean_label(value: Any) -> Label | None:
@@ -123,6 +133,6 @@ class ColumnBuilder:
 
 def recode(codes: np.ndarray, new_code: np.ndarray) -> None:
     """``codes[:] = new_code[codes]``, in little memory."""
-    for start in range(0, len(codes), 1 << 20):
-        part = codes[start : start + (1 << 20)]
+    for start in range(0, len(codes), _CHUNK):
+        part = codes[start : start + _CHUNK]
         part[:] = new_code[part]

@@ -92,7 +92,8 @@ class Corpus(Displayed):
 
     def text_sizes(self) -> np.ndarray:
         """Tokens in each row, times its count."""
-        lengths = np.diff(self.contents.offsets)
+        offsets = self.contents.offsets
+        lengths = np.subtract(offsets[1:], offsets[:-1], out=np.empty(len(self), np.int32), casting="unsafe")
         return lengths if self.contents.count is None else lengths * self.contents.count
 
     def counts_in(self, rows: np.ndarray) -> np.ndarray:

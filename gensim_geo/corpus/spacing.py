@@ -23,10 +23,10 @@ class SpacingCheck:
         self._forms.update(form for form in new_forms if not form.isascii() and _UNSPACED.search(form))
         sizes = np.fromiter(map(len, tokens.forms), np.int64, len(tokens.forms))
         uses = np.bincount(tokens.form_ids, minlength=len(sizes))
-        self._characters += sizes @ uses
+        self._characters += int(sizes @ uses)
         if self._forms:
             uses = uses * np.array([form in self._forms for form in tokens.forms], bool)
-            self._unspaced_characters += sizes @ uses
+            self._unspaced_characters += int(sizes @ uses)
             self._unspaced_tokens += uses.sum()
         if self._characters >= _ENOUGH_TO_JUDGE:
             self._refuse_if_much()

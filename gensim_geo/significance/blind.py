@@ -34,9 +34,8 @@ def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.nda
     ids = ids[counts[ids] >= (10 if tokens > 1e6 else min(2, counts.max()))]
     weights = (design.row_unit >= 0) * (1.0 if corpus.contents.count is None else corpus.contents.count)
     epochs = int(np.clip(LEAST_TOKENS / tokens, 4, 20))
-    model = _BlindModel(
-        weights * min(1.0, MOST_TOKENS / (epochs * tokens)), epochs=epochs, seed=seed, min_count=0, sorted_vocab=0
-    )
+    weights *= min(1.0, MOST_TOKENS / (epochs * tokens))
+    model = _BlindModel(weights, epochs=epochs, seed=seed, min_count=0, sorted_vocab=0)
     model.build_vocab_from_freq({corpus.words[word]: int(counts[word]) for word in ids})
     with step_name("Label-blind vectors"):
         model.train(corpus, total_examples=len(corpus), epochs=epochs)

@@ -25,7 +25,7 @@ class UnitTexts(NamedTuple):
 
 def unit_texts(design: Design) -> UnitTexts:
     contents = design.corpus.contents
-    count = np.ones(len(design.corpus), np.int64) if contents.count is None else contents.count
+    count = np.broadcast_to(np.int64(1), len(design.corpus)) if contents.count is None else contents.count
     return UnitTexts(contents.tokens, contents.offsets, count, *design.rows_by_unit)
 
 

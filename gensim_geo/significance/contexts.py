@@ -163,5 +163,9 @@ def _habits(design: Design, parts: Iterator[tuple[Cells, np.ndarray]]) -> np.nda
         totals[present] += by_unit @ weights
         own_products, own_weight = own_products + np.square(weighted).sum(0), own_weight + float(weights @ weights)
         centres.append(part_centres)
-    shared = np.maximum(np.square(sums, dtype=float).sum(0) - own_products, 0) / max(totals @ totals - own_weight, 1.0)
-    return (np.concatenate(centres).mean(0) + sums * shared / (totals[:, None] * shared + 1)).astype(np.float32)
+    cross_products = np.einsum("ij,ij->j", sums, sums, dtype=float) - own_products
+    shared = (np.maximum(cross_products, 0) / max(totals @ totals - own_weight, 1.0)).astype(np.float32)
+    sums *= shared
+    sums /= totals[:, None].astype(np.float32) * shared + 1
+    sums += np.concatenate(centres).mean(0)
+    return sums

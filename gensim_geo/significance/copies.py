@@ -20,10 +20,15 @@ def find_copies(corpus: Corpus, row_unit: np.ndarray, random: np.random.Generato
     kinds = np.array([found.lastindex if (found := _KINDS.match(word)) else _WORD for word in corpus.words], np.uint8)
     prints = np.zeros(len(corpus), np.uint64)
     _fingerprint(corpus.contents.tokens, corpus.contents.offsets, kinds, prints)
-    rows = np.flatnonzero((prints > 0) & (row_unit >= 0))
-    rows = random.permutation(rows[pd.Index(prints[rows]).duplicated(keep=False)])
+    prints[row_unit < 0] = 0
+    rows = random.permutation(np.flatnonzero(pd.Index(prints, copy=False).isin(_repeated(prints))))
     _, first, text = np.unique(prints[rows], return_index=True, return_inverse=True)
     return rows[row_unit[rows] != row_unit[rows[first]][text]]
+
+
+def _repeated(prints: np.ndarray) -> np.ndarray:
+    ordered = np.sort(prints)
+    return np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] > 0)])
 
 
 @kernel

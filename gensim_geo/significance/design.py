@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
-from ..corpus.columns import MISSING, Label
+from ..corpus.columns import MISSING, Label, totals_by
 from ..corpus.contents import bounds_of
 from ..corpus.corpus import PERIODS, Corpus, as_list
 from ..corpus.sides import choose_sides, side_of_rows
@@ -37,11 +37,11 @@ class Design:
     def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that take part, unit by unit, and where each unit's rows start."""
         rows = np.argsort(self.row_unit, kind="stable")[np.count_nonzero(self.row_unit < 0) :]
-        return rows, bounds_of(np.bincount(self.row_unit[rows], minlength=len(self.unit_side)))
+        return rows, bounds_of(totals_by(self.row_unit, None, len(self.unit_side)))
 
     @cached_property
     def unit_sizes(self) -> np.ndarray:
-        return np.bincount(self.row_unit + 1, self.corpus.text_sizes(), len(self.unit_side) + 1)[1:]
+        return totals_by(self.row_unit, self.corpus.text_sizes(), len(self.unit_side))
 
     @property
     def side_units(self) -> np.ndarray:
@@ -59,7 +59,7 @@ class Design:
 
     def compact(self) -> "Design":
         """Without the units that have no rows."""
-        present = np.bincount(self.row_unit + 1, minlength=len(self.unit_side) + 1)[1:] > 0
+        present = totals_by(self.row_unit, None, len(self.unit_side)) > 0
         row_unit = np.append(np.cumsum(present) - 1, -1).astype(np.int32)[self.row_unit]
         return replace(
             self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present]
@@ -120,11 +120,13 @@ def make_design(
             notes.append(
                 f"Set aside {len(copies):,} texts that copy another {unit}'s, apart from handles, links and digits."
             )
-    rows = np.flatnonzero(row_unit >= 0)
-    codes, units = pd.factorize(row_unit[rows], sort=True)
-    row_unit[rows] = np.random.default_rng([seed, 0]).permutation(len(units))[codes]
-    unit_row = np.zeros(len(units), np.int64)
-    unit_row[row_unit[rows]] = rows
+    present = np.append(totals_by(row_unit) > 0, False)
+    numbers = np.full(len(present), MISSING, np.int32)
+    numbers[present] = np.random.default_rng([seed, 0]).permutation(present.sum())
+    row_unit = numbers[row_unit]
+    unit_row = np.zeros(present.sum() + 1, np.int64)
+    unit_row[row_unit] = np.arange(len(row_unit))
+    unit_row = unit_row[:-1]
     if strata:
         notes += _one_sided_strata(unit, row_stratum[unit_row], row_side[unit_row])
     else:
@@ -135,7 +137,7 @@ def make_design(
         regions,
         unit,
         strata,
-        row_unit.astype(np.int32),
+        row_unit,
         row_side[unit_row],
         row_stratum[unit_row],
         notes,

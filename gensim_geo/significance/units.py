@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from ..corpus.columns import MISSING
+from ..corpus.columns import MISSING, totals_by
 from ..corpus.contents import bounds_of
 from ..corpus.corpus import Corpus
 from ..errors import InputError
@@ -12,15 +12,16 @@ BLOCKS = 50
 BLOCKS_PER_SIDE = 8  # on average, where there are many sides
 FEWEST_BLOCKS = 5  # on the smaller of two sides
 MOST_BLOCKS = 2000
+_CHUNK = 1 << 20
 
 
 def default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
     """The first of author and doc that is known for most of every side's text."""
-    sizes, used = corpus.text_sizes(), row_side >= 0
-    totals = np.bincount(row_side[used], sizes[used])
+    sizes = corpus.text_sizes()
+    totals = totals_by(row_side, sizes)
     for name in ("author", "doc"):
         if name in corpus.contents.columns:
-            known = np.bincount(row_side[used], (sizes * (corpus.column(name).codes != MISSING))[used])
+            known = totals_by(row_side, sizes * (corpus.column(name).codes != MISSING))
             if (known > totals / 2).all() if len(totals) == 2 else known.sum() > totals.sum() / 2:
                 return name
     return "block"
@@ -55,17 +56,17 @@ def assign_units(
             f"Set aside {nameless.sum():,} texts ({sizes[nameless].sum() / total:.1%} of the tokens) with no {unit}"
             + (", or a placeholder such as [deleted]." if unit == "author" else ".")
         )
-    rows = np.flatnonzero(used & ~nameless)
+    rows = used & ~nameless
     # A year or a document number can recur in each region. An author is one person wherever they write.
     units = codes[rows] if unit == "author" else combine(codes[rows], regions[rows])
     kept = _in_largest_part(units, combine(units, row_side[rows], row_stratum[rows]), sizes[rows])
     if not kept.all():
         notes.append(
             f"{len(pd.unique(units[~kept])):,} {unit}s have text in several regions or strata. Each keeps the "
-            f"largest part, which sets aside {sizes[rows[~kept]].sum() / total:.1%} of the tokens."
+            f"largest part, which sets aside {sizes[rows][~kept].sum() / total:.1%} of the tokens."
         )
-    row_unit = np.full(len(corpus), -1)
-    row_unit[rows[kept]] = units[kept]
+    row_unit = np.full(len(corpus), -1, np.int32)
+    row_unit[rows] = np.where(kept, units, -1)
     return row_unit
 
 
@@ -73,13 +74,17 @@ def combine(*columns: np.ndarray) -> np.ndarray:
     """A code for each combination of codes, in their sorted order."""
     combined = np.zeros(len(columns[0]), np.int32)
     for codes in columns:
-        keys = combined * np.int64(codes.max(initial=0) + 2) + codes
-        combined = pd.factorize(keys, sort=True)[0].astype(np.int32)
+        if len(codes) and codes.min() < codes.max():
+            keys = combined * np.int64(codes.max() + 2)
+            keys += codes
+            known = pd.Index(np.sort(pd.unique(keys)))
+            for start in range(0, len(keys), _CHUNK):  # a corpus can have a hundred million rows
+                combined[start : start + _CHUNK] = known.get_indexer(keys[start : start + _CHUNK])
     return combined
 
 
 def _in_largest_part(units: np.ndarray, parts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    part_sizes = np.bincount(parts, sizes)
+    part_sizes = totals_by(parts, sizes)
     part_unit = np.zeros(len(part_sizes), np.int64)
     part_unit[parts] = units
     # Ties go by a fixed draw, so that they do not all fall to the first region.

@@ -292,6 +292,7 @@ class Reader:
             contents.time = None
             del self.columns_used["time"]
         contents.read_from = self.columns_used
+        pa.default_memory_pool().release_unused()  # or Arrow keeps a gigabyte of a large job
         return Corpus(contents)
 
 
