@@ -97,5 +97,6 @@ def test_one_shuffle_serves_all_words():
 def test_pooled_p_values_are_uniform_though_each_word_has_its_own_scale():
     random = np.random.default_rng(4)
     scores = random.gamma(4, size=(5000, 20)) * random.uniform(0.01, 1, (5000, 1))
+    scores *= random.uniform(0.5, 2, 20)  # and each split moves all words together
     p = pooled_p(scores[:, 0], scores[:, 1:], random.integers(100, size=5000))
     assert [(p <= level).mean() for level in (0.01, 0.05, 0.5)] == pytest.approx([0.01, 0.05, 0.5], rel=0.3)

@@ -32,7 +32,9 @@ def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.nda
     corpus, tokens = design.corpus, float(counts.sum())
     ids = np.argsort(-counts, kind="stable")[:MOST_WORDS]
     ids = ids[counts[ids] >= (10 if tokens > 1e6 else min(2, counts.max()))]
-    weights = (design.row_unit >= 0) * (1.0 if corpus.contents.count is None else corpus.contents.count)
+    weights = np.multiply(
+        design.row_unit >= 0, 1 if corpus.contents.count is None else corpus.contents.count, dtype=float
+    )
     epochs = int(np.clip(LEAST_TOKENS / tokens, 4, 20))
     weights *= min(1.0, MOST_TOKENS / (epochs * tokens))
     model = _BlindModel(weights, epochs=epochs, seed=seed, min_count=0, sorted_vocab=0)

@@ -17,6 +17,7 @@ from .result import Result
 from .verdict import conclude, null_interval
 
 REPLICATES = 100
+FEWEST_TO_CENTRE = 200  # words; the median of fewer, or of a chosen list, could be a changed word
 POOL_WORDS = 500  # of like frequency, whose standardised null scores are pooled
 
 
@@ -27,9 +28,17 @@ def word_distances(job: Job, model: GeoWord2Vec) -> np.ndarray:
     return np.stack([distances.max(1), distances.argmax(1) * (len(job.design.sides) > 2)])
 
 
-def pooled_p(observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def pooled_p(
+    observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray, min_effect: float = 0, centre: bool = True
+) -> np.ndarray:
     """p-values finer than one word's few shuffles allow, from the standardised nulls of words of like frequency."""
-    observed, nulls = (np.log(np.maximum(scores.astype(float), 1e-12)) for scores in (observed, nulls))
+    pools = np.array_split(np.argsort(counts, kind="stable"), max(len(counts) // POOL_WORDS, 1))
+    logs = np.log(np.maximum(np.column_stack([observed - min_effect, observed, nulls]).astype(float), 1e-12))
+    for pool in pools if centre and len(counts) >= FEWEST_TO_CENTRE else ():
+        # A split moves all words' scores together, as when the regions differ in spelling or in one large author.
+        shifts = np.median(logs[pool, 1:] - logs[pool, 2:].mean(1, keepdims=True), axis=0)
+        logs[pool] -= np.r_[shifts[0], shifts]
+    observed, nulls = logs[:, 0], logs[:, 2:]
     draws, residuals = nulls.shape[1], nulls - nulls.mean(1, keepdims=True)
     squares = np.square(residuals).sum(1, keepdims=True)
     z = (observed - nulls.mean(1)) / np.sqrt(squares[:, 0] / (draws - 1) + 1e-12)
@@ -42,7 +51,7 @@ def pooled_p(observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray) -> np.
         return (1 + len(ordered) - np.searchsorted(ordered, z[pool] - 1e-6)) / (1 + len(ordered))
 
     p = among(np.arange(len(z)))
-    for pool in np.array_split(np.argsort(counts, kind="stable"), max(len(z) // POOL_WORDS, 1)):
+    for pool in pools:
         # Beyond its own pool's reach, a word may draw on all the others, or one alone could never be listed.
         own = among(pool)
         p[pool] = np.where(own * (1 + len(pool) * draws) < 1.5, np.minimum(own, p[pool]), own)
@@ -68,7 +77,9 @@ def retrain_test(
     observed, nulls = scores[:, 0], scores[:, 1:]
     low, high = null_interval(nulls, options.confidence)
     # Pooling cannot give more certainty than the number of ways to split the units.
-    p = np.maximum(pooled_p(observed - options.min_effect, nulls, words.counts.sum(1)), design.least_p())
+    p = np.maximum(
+        pooled_p(observed, nulls, words.counts.sum(1), options.min_effect, options.words is None), design.least_p()
+    )
     columns = {
         "score": observed,
         "effect": observed - nulls.mean(1),
