@@ -159,7 +159,7 @@ class GeoWord2Vec(TrainableModel):
         if self._tree is None:
             raise RuntimeError("only a model with hierarchical softmax (hs=1) and a vocabulary can score sentences.")
         corpus = self._encode(sentences, None)
-        words, own = self._word_rows(corpus)[corpus.contents.tokens], corpus.column("region")
+        words, own = self.corpus_rows(corpus)[corpus.contents.tokens], corpus.column("region")
         known = words >= 0
         words, lengths = words[known], np.diff(bounds_of(known)[corpus.contents.offsets])
         codes = own.codes if region is None else np.full(len(corpus), -1)

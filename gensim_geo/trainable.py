@@ -50,7 +50,7 @@ class TrainableModel(VocabularyModel):
             kwargs.setdefault("compute_loss", self.compute_loss)
         with progress_bar("Training", round(texts.epoch_size() * (epochs or 0)), "tokens") as bar:
             return super().train(
-                (texts, self._word_rows(corpus), bar), None, total_examples, total_words, epochs, *args, **kwargs
+                (texts, self.corpus_rows(corpus), bar), None, total_examples, total_words, epochs, *args, **kwargs
             )
 
     def _texts(self, corpus: Corpus) -> Texts:

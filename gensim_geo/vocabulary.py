@@ -217,12 +217,12 @@ class VocabularyModel(Word2Vec):
             if (facet, label_key(label)) not in old
         ]
 
-    def _word_rows(self, corpus: Corpus) -> np.ndarray:
+    def corpus_rows(self, corpus: Corpus) -> np.ndarray:
         """Each corpus word's row in this model, or -1."""
         return np.array([self.wv.key_to_index.get(word, -1) for word in corpus.words], np.int32)
 
     def _add_rows(self, corpus: Corpus, count_again: bool) -> None:
-        word_rows, seen = self._word_rows(corpus), {}
+        word_rows, seen = self.corpus_rows(corpus), {}
         for facet, column in self._columns(corpus).items():
             order = np.argsort(column.codes, kind="stable")
             bounds = bounds_of(column.totals()) + np.count_nonzero(column.codes == MISSING)

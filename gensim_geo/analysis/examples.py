@@ -79,7 +79,7 @@ def concordance(
     tokens = np.concatenate(
         [start + np.flatnonzero(contents.tokens[start : start + BATCH_TOKENS] == wanted) for start in chunks]
     )
-    rows = np.searchsorted(contents.offsets, tokens, "right") - 1
+    rows = contents.rows_of(tokens)
     order = np.argsort(random.exponential(size=len(rows)) / (1 if contents.count is None else contents.count[rows]))
     codes = corpus.column("region").codes[rows[order]]
     table = [

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from ..corpus.columns import Label
-from ..corpus.contents import count_words
 from ..corpus.corpus import as_corpus
 from ..display import Displayed, printable
 from ..errors import InputError, check_whole
@@ -76,7 +75,7 @@ class Explainer:
         quota = np.full(len(ids), max(USES_PER_UNIT, 2000 // len(design.unit_side)))
         self._sample = sample_uses(design, np.array(ids, np.int64), 4 * MAX_UNITS, quota, seed)
         self._sides, self._counts = design.row_sides(), dict[int, np.ndarray]()
-        self._all = count_words(design.corpus.contents, design.corpus.contents.count, design.rows_by_unit[0])
+        self._all = design.word_counts
 
     def _side_counts(self, side: int) -> np.ndarray:
         if side not in self._counts:

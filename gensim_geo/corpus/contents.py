@@ -53,6 +53,10 @@ class Contents:
     notes: list[str] = field(default_factory=list)
     read_from: dict[str, str] = field(default_factory=dict)  # the file's column for each role
 
+    def rows_of(self, tokens: np.ndarray) -> np.ndarray:
+        """The text that holds each position."""
+        return np.searchsorted(self.offsets, tokens, "right") - 1
+
 
 def batches(bounds: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
     """Runs of rows that each span about ``size``, or one row where that is longer."""
@@ -67,6 +71,13 @@ def bounds_of(lengths: np.ndarray) -> np.ndarray:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def slots_of(ids: np.ndarray, vocabulary: int) -> np.ndarray:
+    """Each corpus word's position in ``ids``, or -1."""
+    slots = np.full(vocabulary, -1, np.int32)
+    slots[ids] = np.arange(len(ids))
+    return slots
 
 
 def count_words(contents: Contents, weights: np.ndarray | None = None, rows: np.ndarray | None = None) -> np.ndarray:

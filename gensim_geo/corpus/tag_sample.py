@@ -6,7 +6,7 @@ import pandas as pd
 from ..errors import check_whole
 from ..runtime import kernel
 from .columns import MISSING
-from .contents import BATCH_TOKENS, batches, bounds_of
+from .contents import BATCH_TOKENS, batches, bounds_of, slots_of
 from .tagging import Tagger
 
 USES = 2000
@@ -21,9 +21,8 @@ def tagged_uses(
     Rows whose group is -1 take no part. Tags left from earlier calls save work, and never change the sample.
     """
     corpus, bounds = tagger.corpus, tagger.segments.bounds
-    rows = np.searchsorted(corpus.contents.offsets, bounds[:-1], "right") - 1
-    slots = np.full(len(corpus.words), -1, np.int32)
-    slots[ids] = np.arange(len(ids))
+    rows = corpus.contents.rows_of(bounds[:-1])
+    slots = slots_of(ids, len(corpus.words))
     order = np.random.default_rng([seed, 5]).permutation(len(rows))
     order = order[row_group[rows[order]] >= 0]
     chosen = np.zeros(len(rows), bool)

@@ -127,7 +127,7 @@ class Tagger:
             bounds_of(stops[sentences] - starts[sentences]),
         )
         tokens = self.segments.tokens_of(sentences)
-        rows = np.searchsorted(self.corpus.contents.offsets, bounds[sentences], "right") - 1
+        rows = self.corpus.contents.rows_of(bounds[sentences])
         shift = np.repeat(written.bounds[rows] - starts[sentences] + byte_bounds[:-1], lengths)
         data = gather_runs(written.data, starts[sentences], stops[sentences])
         return Chunk(data, byte_bounds, written.spans[tokens] + shift[:, None])

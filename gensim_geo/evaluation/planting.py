@@ -103,7 +103,7 @@ def plant(
         part = tokens[start : start + _CHUNK]
         part[:] = old.tokens[start : start + _CHUNK]
         at = np.flatnonzero(random.random(len(part), np.float32) < chance[part])
-        at = at[inside[np.searchsorted(old.offsets, start + at, "right") - 1]]
+        at = at[inside[old.rows_of(start + at)]]
         part[at] = becomes[part[at]]
     planted = Corpus(rank_words(replace(old, words=words, tokens=tokens, written=None, tags={})))
     kinds = [truth.get(word, ("unchanged", 0.0)) for word in planted.words]

@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.contents import bounds_of
+from ..corpus.contents import bounds_of, slots_of
 from ..runtime import kernel
 from ..storage import scratch_array
-from .candidates import UnitTexts, slots_of, unit_texts
+from .candidates import UnitTexts, unit_texts
 from .design import Design
 from .occurrences import unit_cap
 from .options import Options

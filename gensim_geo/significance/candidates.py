@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.contents import count_words
+from ..corpus.contents import slots_of
 from ..errors import InputError, listing
 from ..memory import check_fits
 from ..runtime import kernel
@@ -27,13 +27,6 @@ def unit_texts(design: Design) -> UnitTexts:
     contents = design.corpus.contents
     count = np.broadcast_to(np.int64(1), len(design.corpus)) if contents.count is None else contents.count
     return UnitTexts(contents.tokens, contents.offsets, count, *design.rows_by_unit)
-
-
-def slots_of(ids: np.ndarray, vocabulary: int) -> np.ndarray:
-    """Each corpus word's position in ``ids``, or -1."""
-    slots = np.full(vocabulary, -1, np.int32)
-    slots[ids] = np.arange(len(ids))
-    return slots
 
 
 @dataclass
@@ -70,9 +63,10 @@ def find_candidates(design: Design, options: Options) -> Candidates:
             skipped[word] = "it is not in the corpus" if index < 0 else f"it is the same word as {named[index]!r}"
         else:
             named[index] = word
-    texts = unit_texts(design)
-    totals = count_words(corpus.contents, texts.weights, texts.rows)
-    common, reason = (totals >= options.least_count).tolist(), f"it has fewer than {options.least_count} uses"
+    common, reason = (
+        (design.word_counts >= options.least_count).tolist(),
+        f"it has fewer than {options.least_count} uses",
+    )
     skipped |= {word: reason for index, word in named.items() if not common[index]}
     return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
 

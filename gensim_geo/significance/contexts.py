@@ -12,10 +12,9 @@ from typing import TypeVar
 import numpy as np
 from scipy import linalg, sparse
 
-from ..corpus.contents import batches, bounds_of, count_words
+from ..corpus.contents import batches, bounds_of, slots_of
 from ..runtime import in_threads, one_blas_thread
 from .blind import SIZE, blind_vectors
-from .candidates import slots_of
 from .context_kernels import Recipe, cell_means, summarise, use_contexts
 from .design import Design
 from .occurrences import MAX_UNITS, Grouped, Occurrences, group_by_unit, sample_uses
@@ -60,7 +59,7 @@ def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.n
 
 def fit_space(design: Design, seed: int, workers: int) -> ContextSpace:
     corpus = design.corpus
-    counts = count_words(corpus.contents, corpus.contents.count, design.rows_by_unit[0])
+    counts = design.word_counts
     ids, vectors = blind_vectors(design, counts, seed)
     reference = ids[counts[ids] >= min(50, max(counts[ids[min(300, len(ids)) - 1]], min(10, counts.max())))][:20_000]
     reference = reference[:: -(-len(reference) // REFERENCE_WORDS)]

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import special, stats
 
 from ..corpus.columns import MISSING, Label, totals_by
-from ..corpus.contents import bounds_of
+from ..corpus.contents import bounds_of, count_words
 from ..corpus.corpus import PERIODS, Corpus, as_list
 from ..corpus.sides import choose_sides, side_of_rows
 from ..errors import InputError, listing
@@ -42,6 +42,15 @@ class Design:
     @cached_property
     def unit_sizes(self) -> np.ndarray:
         return totals_by(self.row_unit, self.corpus.text_sizes(), len(self.unit_side))
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """Uses of each word in the rows that take part."""
+        return count_words(self.corpus.contents, self.corpus.contents.count, self.rows_by_unit[0])
+
+    @property
+    def side_tokens(self) -> np.ndarray:
+        return totals_by(self.unit_side, self.unit_sizes, len(self.sides))
 
     @property
     def side_units(self) -> np.ndarray:

@@ -54,7 +54,7 @@ def frequency_test(
     signal = Signal(lambda batch: _rates(bundles, batch), sizes, False, _log_rate_ratios, bundles.stands_for)
 
     def scores(standout: np.ndarray) -> np.ndarray:
-        tokens = np.bincount(design.unit_side, design.unit_sizes, len(design.sides))
+        tokens = design.side_tokens
         inside = words.counts[np.arange(len(standout)), standout]
         return log_ratios(inside, tokens[standout], words.counts.sum(1) - inside, tokens.sum() - tokens[standout])
 

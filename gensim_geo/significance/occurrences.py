@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.contents import bounds_of, gather
+from ..corpus.contents import bounds_of, gather, slots_of
 from ..runtime import kernel
 from ..sampling import draw
 from ..storage import scratch_array
-from .candidates import UnitTexts, slots_of, unit_texts
+from .candidates import UnitTexts, unit_texts
 from .design import Design
 from .options import Options
 

@@ -187,7 +187,7 @@ def make_job(
     if model is None:
         model = GeoWord2Vec(min_count=min(5, options.least_count))
         model.build_vocab_from_freq(dict(zip(corpus.words, corpus.word_counts.tolist(), strict=True)))
-    rows = np.array([model.wv.key_to_index.get(design.corpus.words[word], -1) for word in words.ids])
+    rows = model.corpus_rows(design.corpus)[words.ids]
     words = words.keep(rows >= 0, "it is not in the model's vocabulary").required()
     design = replace(design, corpus=corpus, row_unit=design.row_unit[kept])
     return Job(

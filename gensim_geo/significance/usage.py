@@ -57,7 +57,7 @@ def null_model(
     if method == "retrain":
         return retrain_test(design, words, settings, model, effect_percentile, checkpoint, scheduler)
     if model is not None:
-        rows = np.array([model.wv.key_to_index.get(design.corpus.words[word], -1) for word in words.ids])
+        rows = model.corpus_rows(design.corpus)[words.ids]
         distances = cosine_against_rest(model, design.regions, rows)
 
     def scores(standout: np.ndarray) -> np.ndarray:

@@ -69,7 +69,7 @@ def conclude(
 
     order = np.lexsort((-table["effect_low"], ~table["significant"]))
     about = about | {"sides": design.sides, "unit": design.unit, "units": design.side_units.tolist()}
-    about |= {"tokens": np.bincount(design.unit_side, design.unit_sizes, len(design.sides)).astype(int).tolist()}
+    about |= {"tokens": design.side_tokens.tolist()}
     alone = [members[0] if len(members) == 1 else None for members in design.regions]
     about |= {"named": alone if len(alone) == 2 else [None, None]}
     about |= {"options": options.recorded(), "version": __version__}
