@@ -15,12 +15,12 @@ HARD = {"respelled": 200, "gained": 60}
 FIRST_SEED = 21  # the statistic was developed on seeds 1 to 20 and 101 to 106
 
 
-def score_test(share=0.5, withheld=False, **planting):
+def score_test(share=0.5, columns=None, **planting):
     def run(corpus, seed):
         planted = plant(fake_regions(corpus, share=share, seed=seed), seed=seed, **planting)
         contents = planted.corpus.contents
-        if withheld:
-            contents = replace(contents, columns={"region": contents.columns["region"]})
+        if columns:
+            contents = replace(contents, columns={name: contents.columns[name] for name in columns})
         return {"": grade(geo.null_model(geo.Corpus(contents), seed=seed).table, planted.truth)}
 
     return run
@@ -97,7 +97,8 @@ PROTOCOLS = {
     "hard": score_test(**HARD),
     "hard-20": score_test(0.2, **HARD),
     "hard-80": score_test(0.8, **HARD),
-    "blocks": score_test(withheld=True),
+    "blocks": score_test(columns=["region"]),
+    "docs": score_test(columns=["region", "doc"]),
     "ten-authors": ten_authors,
     "decades": decades,
     "frequency": frequency,

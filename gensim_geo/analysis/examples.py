@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..corpus.columns import Label
-from ..corpus.contents import BATCH_TOKENS
+from ..corpus.contents import find_tokens
 from ..corpus.corpus import Corpus, as_corpus, as_list
 from ..corpus.segments import sentence_around
 from ..errors import check_whole
@@ -75,10 +75,7 @@ def concordance(
     check_whole("lines", lines, 1)
     check_whole("seed", seed, 0)
     wanted, contents, random = corpus.word_id(word), corpus.contents, np.random.default_rng(seed)
-    chunks = range(0, len(contents.tokens), BATCH_TOKENS)
-    tokens = np.concatenate(
-        [start + np.flatnonzero(contents.tokens[start : start + BATCH_TOKENS] == wanted) for start in chunks]
-    )
+    tokens = find_tokens(contents, np.arange(len(corpus.words)) == wanted)
     rows = contents.rows_of(tokens)
     order = np.argsort(random.exponential(size=len(rows)) / (1 if contents.count is None else contents.count[rows]))
     codes = corpus.column("region").codes[rows[order]]

@@ -97,6 +97,12 @@ def _count(tokens: np.ndarray, offsets: np.ndarray, rows: np.ndarray, weights: n
             totals[tokens[at]] += weight
 
 
+def find_tokens(contents: Contents, wanted: np.ndarray) -> np.ndarray:
+    """The positions of the words that a mask over the vocabulary picks."""
+    starts = range(0, len(contents.tokens), BATCH_TOKENS)
+    return np.concatenate([at + np.flatnonzero(wanted.take(contents.tokens[at : at + BATCH_TOKENS])) for at in starts])
+
+
 def rank_words(contents: Contents) -> Contents:
     """Renumber the words in place, commonest first, and drop those that do not occur."""
     totals = count_words(contents, contents.count)

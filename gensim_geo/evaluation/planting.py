@@ -12,7 +12,7 @@ from ..corpus.corpus import Corpus
 from ..errors import InputError, check_share
 from ..significance.candidates import count_uses
 from ..significance.design import make_design
-from ..significance.units import assign_units, default_unit
+from ..significance.units import assign_units
 from ..storage import scratch_array
 
 SWAPPED_SHARES = (0.1, 0.2, 0.4, 0.8)
@@ -30,8 +30,7 @@ def fake_regions(corpus: Corpus, *, share: float = 0.5, unit: str | None = None,
     """Deal the units at random into regions A and B, with ``share`` of them in B. No word then differs by region."""
     check_share("share", share)
     nowhere = np.zeros(len(corpus), np.int32)
-    unit = unit or default_unit(corpus, nowhere)
-    units = assign_units(corpus, unit, nowhere, nowhere, [])
+    units = assign_units(corpus, unit, nowhere, nowhere).of_row
     names, codes = np.unique(units[units >= 0], return_inverse=True)
     in_b = np.random.default_rng([seed, 2]).permutation(len(names)) < share * len(names)
     regions = np.full(len(corpus), MISSING, np.int32)

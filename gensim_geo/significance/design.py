@@ -14,7 +14,7 @@ from ..corpus.corpus import PERIODS, Corpus, as_list
 from ..corpus.sides import choose_sides, side_of_rows
 from ..errors import InputError, listing
 from .copies import find_copies
-from .units import assign_units, combine, default_unit
+from .units import assign_units, combine
 
 MIN_UNITS = 3  # on each side; an effect has no interval with fewer
 
@@ -32,6 +32,7 @@ class Design:
     unit_side: np.ndarray
     unit_stratum: np.ndarray
     notes: list[str]
+    unsafe: bool  # blocks that the user did not ask for, and that cannot be trusted
 
     @cached_property
     def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
@@ -82,6 +83,13 @@ class Design:
         return float(np.exp(log_mirrors - log_splits))
 
     def check(self, fdr: float) -> None:
+        if self.unsafe:
+            raise InputError(
+                "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
+                "words. One person's habits could not be told from a region's, and most of the list could be false. "
+                "Name an author column (author=, --author), or give the texts in their original order. If no one "
+                "wrote more than a few of them, say so with unit='block' (--unit block)."
+            )
         more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
         units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
         found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
@@ -118,9 +126,9 @@ def make_design(
 ) -> Design:
     sides, regions = choose_sides(corpus.regions, a, b, "corpus")
     row_side = side_of_rows(corpus, regions)
-    strata, unit, notes = as_list(strata or ()), unit or default_unit(corpus, row_side), list[str]()
+    strata, chosen = as_list(strata or ()), unit is not None
     row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
-    row_unit = assign_units(corpus, unit, row_side, row_stratum, notes)
+    unit, row_unit, notes, _, scattered = assign_units(corpus, unit, row_side, row_stratum)
     # An n-gram is listed again for each year on purpose.
     if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
         copies = find_copies(corpus, row_unit, np.random.default_rng([seed, 9]))
@@ -150,6 +158,7 @@ def make_design(
         row_side[unit_row],
         row_stratum[unit_row],
         notes,
+        scattered and not chosen,
     )
 
 

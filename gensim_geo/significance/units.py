@@ -1,21 +1,29 @@
 """Units: the authors, documents or blocks whose labels are shuffled."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
 from ..corpus.columns import MISSING, totals_by
-from ..corpus.contents import bounds_of
 from ..corpus.corpus import Corpus
 from ..errors import InputError
+from .blocks import block_size, cut_blocks
+from .echoes import find_echoes
 
-BLOCKS = 50
-BLOCKS_PER_SIDE = 8  # on average, where there are many sides
-FEWEST_BLOCKS = 5  # on the smaller of two sides
-MOST_BLOCKS = 2000
+DOCS_PER_BLOCK = 10  # with fewer, documents stay the units
 _CHUNK = 1 << 20
 
 
-def default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
+class Units(NamedTuple):
+    name: str
+    of_row: np.ndarray  # -1 for rows that take no part
+    notes: list[str]
+    regrouped: bool = False
+    scattered: bool = False  # the texts share sources that blocks cannot gather
+
+
+def _default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
     """The first of author and doc that is known for most of every side's text."""
     sizes = corpus.text_sizes()
     totals = totals_by(row_side, sizes)
@@ -27,28 +35,56 @@ def default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
     return "block"
 
 
-def assign_units(
-    corpus: Corpus, unit: str, row_side: np.ndarray, row_stratum: np.ndarray, notes: list[str]
-) -> np.ndarray:
-    """Each row's unit, or -1. A unit has one side and one stratum."""
-    sizes, regions = corpus.text_sizes(), corpus.column("region").codes
-    used = (row_side >= 0) & (sizes > 0)
-    total = sizes[used].sum()
-    if unit == "text":
+def assign_units(corpus: Corpus, unit: str | None, row_side: np.ndarray, row_stratum: np.ndarray) -> Units:
+    """A unit has one side and one stratum. With none named, it is the best that the corpus offers."""
+    name, notes = unit or _default_unit(corpus, row_side), list[str]()
+    used = (row_side >= 0) & (corpus.text_sizes() > 0)
+    if not used.any():
+        raise InputError("these regions have no words.")
+    if name == "text":
         notes.append("Texts were shuffled one by one. The error rate holds only if no two share an author or a source.")
-        return np.where(used, np.arange(len(corpus)), -1)
-    if unit == "block":
+        return Units(name, np.where(used, np.arange(len(corpus)), -1), notes)
+    if name == "block":
         if corpus.contents.count is not None:
             raise InputError(
                 "rows with counts need a real unit to shuffle. Name one, such as unit='year' (--unit year)."
             )
-        notes.append(
-            "No author or document is known for most of the text, so blocks of adjacent texts were shuffled. The "
-            "error rate assumes that blocks are independent, which fails if one person's texts are spread over the "
-            "file. Name an author column if there is one."
-        )
-        return _blocks(np.where(used, row_side, -1), combine(regions, row_stratum), sizes)
+        return _blocks(corpus, np.flatnonzero(used), row_side, row_stratum)
+    named = Units(name, _named_units(corpus, name, used, row_side, row_stratum, notes), notes)
+    if name != "doc" or unit is not None:
+        return named
+    notes.append("No author is known for most of the text. The error rate assumes that no two docs share one.")
+    rows = np.flatnonzero(named.of_row >= 0)
+    docs = pd.factorize(named.of_row[rows])[0]
+    side_sizes = totals_by(row_side[rows], corpus.text_sizes()[rows])
+    if corpus.contents.count is not None or docs.max() < DOCS_PER_BLOCK * side_sizes.sum() / block_size(side_sizes):
+        return named
+    blocks = _blocks(corpus, rows[np.argsort(docs, kind="stable")], row_side, row_stratum, named.of_row)
+    return blocks._replace(notes=notes[:-1] + blocks.notes) if blocks.regrouped else named
 
+
+def _blocks(
+    corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_stratum: np.ndarray, row_doc: np.ndarray | None = None
+) -> Units:
+    parts = combine(corpus.column("region").codes[rows], row_stratum[rows])
+    order = np.argsort(parts, kind="stable")
+    rows, parts = rows[order], parts[order]
+    echoes, row_unit = find_echoes(corpus, rows, row_side, row_doc), np.full(len(corpus), -1, np.int32)
+    size = block_size(totals_by(row_side[rows], corpus.text_sizes()[rows]))
+    row_unit[rows] = cut_blocks(corpus, rows, parts, size, echoes.spread)
+    made = "passages that share rare words and phrases" if echoes.spread else "adjacent texts"
+    note = (
+        f"No author is known for most of the text, so blocks of {made} were shuffled. The error rate assumes that "
+        "blocks are independent, with no one person's texts spread over them. Name an author column if there is one."
+    )
+    return Units("block", row_unit, [note], *echoes)
+
+
+def _named_units(
+    corpus: Corpus, unit: str, used: np.ndarray, row_side: np.ndarray, row_stratum: np.ndarray, notes: list[str]
+) -> np.ndarray:
+    sizes, regions = corpus.text_sizes(), corpus.column("region").codes
+    total = sizes[used].sum()
     codes = corpus.column(unit).codes
     nameless = used & (codes == MISSING)
     if nameless.any():
@@ -92,19 +128,3 @@ def _in_largest_part(units: np.ndarray, parts: np.ndarray, sizes: np.ndarray) ->
     largest = np.zeros(len(part_sizes), bool)
     largest[order[np.unique(part_unit[order], return_index=True)[1]]] = True
     return largest[parts]
-
-
-def _blocks(row_side: np.ndarray, row_part: np.ndarray, sizes: np.ndarray) -> np.ndarray:
-    """Cut each part (a region within a stratum) into runs of nearly equal size."""
-    rows = np.flatnonzero(row_side >= 0)
-    rows = rows[np.argsort(row_part[rows], kind="stable")]
-    parts, sizes, side_sizes = row_part[rows], sizes[rows], np.bincount(row_side[rows], sizes[rows])
-    target = sizes.sum() / max(BLOCKS, BLOCKS_PER_SIDE * len(side_sizes))
-    if len(side_sizes) == 2:
-        target = max(min(target, side_sizes.min() / FEWEST_BLOCKS), sizes.sum() / MOST_BLOCKS)
-    part_sizes = np.bincount(parts, sizes).astype(np.int64)
-    blocks = np.maximum(np.round(part_sizes / target), 1).astype(np.int64)
-    position = bounds_of(sizes)[:-1] - bounds_of(part_sizes)[parts]
-    row_unit = np.full(len(row_side), -1)
-    row_unit[rows] = bounds_of(blocks)[parts] + position * blocks[parts] // part_sizes[parts]
-    return row_unit

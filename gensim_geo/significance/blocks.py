@@ -1,0 +1,40 @@
+"""Blocks of text, which stand in for authors where the corpus names none."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from ..corpus.columns import totals_by
+from ..corpus.contents import bounds_of
+from ..corpus.corpus import Corpus
+from .regrouping import regroup
+
+BLOCKS = 50
+BLOCKS_PER_SIDE = 8  # on average, where there are many sides
+FEWEST_BLOCKS = 5  # on the smaller of two sides
+MOST_BLOCKS = 2000
+MOST_REGROUPED = 25  # blocks of one part; finer ones would split its prolific authors
+PASSAGE_TOKENS = 300
+
+
+def block_size(side_sizes: np.ndarray) -> float:
+    size = side_sizes.sum() / max(BLOCKS, BLOCKS_PER_SIDE * len(side_sizes))
+    if len(side_sizes) == 2:
+        size = max(min(size, side_sizes.min() / FEWEST_BLOCKS), side_sizes.sum() / MOST_BLOCKS)
+    return float(size)
+
+
+def cut_blocks(corpus: Corpus, rows: np.ndarray, parts: np.ndarray, size: float, regrouped: bool) -> np.ndarray:
+    """The block of each of ``rows``, which are sorted by part: a region within a stratum."""
+    sizes = corpus.text_sizes()[rows]
+    part_sizes = totals_by(parts, sizes)
+    position = bounds_of(sizes)[:-1] - bounds_of(part_sizes)[parts]
+    made = np.clip(np.round(part_sizes / size), 1, MOST_REGROUPED if regrouped else None).astype(np.int64)
+    blocks = position * made[parts] // part_sizes[parts]
+    if regrouped:
+        for start, stop in pairwise(bounds_of(totals_by(parts))):
+            own = blocks[start:stop]
+            opens = np.diff(position[start:stop] // PASSAGE_TOKENS + own, prepend=-1) > 0
+            bounds = np.flatnonzero(np.append(opens, True))
+            own[:] = np.repeat(regroup(corpus.contents, rows[start:stop], bounds, own[opens]), np.diff(bounds))
+    return bounds_of(made)[parts] + blocks
