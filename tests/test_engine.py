@@ -3,12 +3,13 @@ from itertools import permutations, product
 import naive
 import numpy as np
 import pytest
+from scipy import stats
 
 from gensim_geo.significance import engine
+from gensim_geo.significance.cells import Cells, Labels
 from gensim_geo.significance.effects import squared_distances
 from gensim_geo.significance.options import Options
 from gensim_geo.significance.retrain import pooled_p
-from gensim_geo.significance.shuffling import Cells, Labels
 
 
 def cells_of(values, weights):
@@ -49,15 +50,13 @@ def test_random_shuffles_agree_with_exact_enumeration(sides, strata, axes, by_re
     deals = product(*(set(permutations(sides[strata == stratum])) for stratum in np.unique(strata)))
     exact = np.array([naive.statistic(values, weights, np.concatenate(deal), strata, by_residuals) for deal in deals])
     observed = naive.statistic(values, weights, sides, strata, by_residuals)
-    tally = run(np.tile(values, (400, 1, 1)), weights, labels_of(sides, strata), by_residuals).tally
-    assert tally.statistic == pytest.approx(observed, rel=1e-4)
+    outcome = run(np.tile(values, (400, 1, 1)), weights, labels_of(sides, strata), by_residuals)
+    assert outcome.statistic == pytest.approx(observed, rel=1e-4)
     for level in (observed, *np.quantile(exact, [0.2, 0.8])):
-        assert (tally.null >= level * (1 - 1e-4)).mean() == pytest.approx(
+        assert (outcome.null >= level * (1 - 1e-4)).mean() == pytest.approx(
             (exact >= level * (1 - 1e-4)).mean(), abs=0.006
         )
-    assert tally.exceedances.sum() / tally.draws.sum() == pytest.approx(
-        (exact >= observed * (1 - 1e-4)).mean(), rel=0.05
-    )
+    assert stats.hmean(outcome.p) == pytest.approx((exact >= observed * (1 - 1e-4)).mean(), rel=0.05)
 
 
 def test_p_is_uniform_under_the_null_and_one_true_word_among_thousands_is_listed():
@@ -77,8 +76,8 @@ def test_effect_is_unbiased_and_its_error_is_about_right():
     weights = random.uniform(1, 4, 30)
     values = random.normal(size=(4000, 30, 4)) / np.sqrt(weights)[:, None] + (0.5 * sides + 9 * strata)[:, None]
     effect, error = squared_distances(
-        cells_of(values, weights), labels_of(sides.astype(int), strata), np.zeros(4000, np.int64)
-    ).T
+        cells_of(values, weights), labels_of(sides.astype(int), strata), np.zeros((4000, 1), np.int64)
+    )[:, 0].T
     assert effect.mean() == pytest.approx(4 * 0.5**2, abs=0.03)
     assert 1 <= np.sqrt((error**2).mean()) / effect.std() < 1.25
 

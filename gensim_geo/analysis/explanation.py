@@ -11,7 +11,7 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..display import Displayed, printable
 from ..errors import InputError, check_whole
-from ..significance.context_kernels import AUTHOR_SHARE
+from ..significance.cells import unit_weights
 from ..significance.design import Design, make_design
 from ..significance.occurrences import MAX_UNITS, group_by_unit, sample_uses
 from .examples import Line, line_at
@@ -88,7 +88,7 @@ class Explainer:
         offsets, cell = corpus.contents.offsets, np.repeat(np.arange(len(uses.units)), np.diff(uses.bounds))
         inside = self.design.unit_side[uses.units][cell] == side
         # A unit's uses share one weight that levels off, so a context word needs several units to stand out.
-        weights = uses.counts / (1 + AUTHOR_SHARE * np.bincount(cell, uses.counts)[cell])
+        weights = uses.counts * (unit_weights(uses.totals()) / uses.totals())[cell]
         at = uses.tokens[:, None] + _DISTANCES
         use, column = np.nonzero((at >= offsets[uses.rows, None]) & (at < offsets[uses.rows + 1, None]))
         near, context = np.unique(corpus.contents.tokens[at[use, column]], return_inverse=True)

@@ -1,18 +1,16 @@
 """Where each listed word differs: every region against the rest, for maps."""
 
 from dataclasses import replace
-from math import ceil
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ..corpus.contents import bounds_of, gather
 from . import engine
 from .design import Design
 from .options import Options
 from .result import Result
-from .shuffling import Cells, Labels
+from .shuffling import ENOUGH
 
 MOST_DRAWS = 199_999
 
@@ -26,33 +24,19 @@ def tabulate_by_region(
     """
     listed = result.significant.index[: None if options.by_region is True else options.by_region]
     share, labels = max(len(result.significant), 1) / len(result.table), signal.labels(design, options)
-    words = np.repeat(pd.Index(names).get_indexer(listed), labels.sides)
-    sides = np.tile(np.arange(labels.sides), len(listed))
+    words, level = pd.Index(names).get_indexer(listed), options.fdr * share
 
-    def cells(pairs: np.ndarray) -> Cells:
-        """Each pair's units, renamed to say just their stratum and whether they are in its region."""
-        distinct, which = np.unique(words[pairs], return_inverse=True)
-        own = signal.cells(distinct)
-        units, *summaries = (gather(array, own.starts, which) if array.size else array for array in own[1:])
-        sizes = np.diff(own.starts)[which]
-        outside = labels.side[units] != np.repeat(sides[pairs], sizes)
-        return Cells(bounds_of(sizes), (2 * labels.stratum[units] + outside).astype(np.int32), *summaries)
+    def draws_wanted(tested: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+        """Enough to settle the word's open regions together, or else for one that no shuffle reaches."""
+        per_region = np.minimum(2, ENOUGH / np.maximum(is_open.sum(1), 1))
+        return np.minimum(np.ceil(per_region * tested.sum(1) / level), MOST_DRAWS)
 
-    kinds = np.arange(2 * labels.stratum.max() + 2, dtype=np.int32)
-    keys = [f"{names[word]}\t{side}" for word, side in zip(words, sides, strict=True)]
-    draws = options.n_permutations or min(ceil(2 * labels.sides / (options.fdr * share)), MOST_DRAWS)
-    pairs = replace(signal, cells=cells, sizes=signal.sizes[words] // 4 + 1)
-    outcome = engine.run(
-        pairs,
-        Labels(kinds % 2, kinds // 2, 2, labels.min_units),
-        keys,
-        replace(options, n_permutations=max(draws, options.null_draws)),
-    )
-
+    own = replace(signal, cells=lambda batch: signal.cells(words[batch]), sizes=signal.sizes[words])
+    outcome = engine.run(own, labels, [f"{word}\tby region" for word in listed], options, draws_wanted)
     index = pd.MultiIndex.from_arrays(
-        [listed.repeat(labels.sides), [design.sides[side] for side in sides]], names=["word", "region"]
+        [listed.repeat(labels.sides), design.sides * len(listed)], names=["word", "region"]
     )
-    table = pd.DataFrame({"effect": outcome.effect, "statistic": outcome.tally.statistic, "p": outcome.p}, index)
+    table = pd.DataFrame({"effect": outcome.effect, "statistic": outcome.statistic, "p": outcome.p}, index)
     table = table.dropna(subset="statistic")
     table["q"] = np.minimum(table.groupby("word")["p"].transform(stats.false_discovery_control) / share, 1)
     table["significant"] = table["q"] <= options.fdr

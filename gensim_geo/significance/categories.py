@@ -9,11 +9,10 @@ import pandas as pd
 from ..scores import jensen_shannon
 from . import engine
 from .candidates import Candidates
-from .context_kernels import AUTHOR_SHARE
+from .cells import Cells, unit_weights
 from .design import Design
 from .options import Options
 from .result import Result
-from .shuffling import Cells
 from .verdict import run_test
 
 
@@ -33,11 +32,7 @@ def share_signal(
         totals = counts.sum(1)
         shares = counts / totals[:, None] * np.sqrt(0.5)  # so that no overlap is an effect of 1
         return Cells(
-            starts,
-            units,
-            shares.astype(np.float32),
-            (totals / (1 + AUTHOR_SHARE * totals)).astype(np.float32),
-            np.ascontiguousarray(counts, float),
+            starts, units, shares.astype(np.float32), unit_weights(totals), np.ascontiguousarray(counts, float)
         )
 
     return engine.Signal(cells, sizes, False, stands_for=stands_for)

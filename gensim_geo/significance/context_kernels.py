@@ -6,9 +6,8 @@ import numpy as np
 
 from ..runtime import summing_kernel
 from ..simd import add_scaled, address, prefetch
+from .cells import unit_weights
 from .occurrences import Grouped
-
-AUTHOR_SHARE = 0.25  # how alike two uses by one unit are taken to be
 
 
 class Recipe(NamedTuple):
@@ -38,16 +37,20 @@ def use_contexts(tokens: np.ndarray, offsets: np.ndarray, uses: Grouped, recipe:
     return contexts
 
 
-@summing_kernel
 def cell_means(contexts: np.ndarray, uses: Grouped) -> tuple[np.ndarray, np.ndarray]:
-    """Each cell's mean context, and its weight, which levels off so that no unit counts for many."""
-    means, weights = np.zeros((len(uses.units), contexts.shape[1]), np.float32), np.zeros(len(uses.units), np.float32)
-    for cell in range(len(weights)):
-        total, mean = uses.counts[uses.bounds[cell] : uses.bounds[cell + 1]].sum(), address(means, cell)
+    """Each cell's mean context, and its weight."""
+    totals = uses.totals()
+    return _means(contexts, uses, totals), unit_weights(totals)
+
+
+@summing_kernel
+def _means(contexts: np.ndarray, uses: Grouped, totals: np.ndarray) -> np.ndarray:
+    means = np.zeros((len(totals), contexts.shape[1]), np.float32)
+    for cell in range(len(totals)):
+        mean = address(means, cell)
         for use in range(uses.bounds[cell], uses.bounds[cell + 1]):
-            add_scaled(mean, mean, address(contexts, use), uses.counts[use] / total, contexts.shape[1])
-        weights[cell] = total / (1 + AUTHOR_SHARE * total)
-    return means, weights
+            add_scaled(mean, mean, address(contexts, use), uses.counts[use] / totals[cell], contexts.shape[1])
+    return means
 
 
 @summing_kernel

@@ -15,10 +15,10 @@ from scipy import linalg, sparse
 from ..corpus.contents import batches, bounds_of, slots_of
 from ..runtime import in_threads, one_blas_thread
 from .blind import SIZE, blind_vectors
+from .cells import Cells
 from .context_kernels import Recipe, cell_means, summarise, use_contexts
 from .design import Design
 from .occurrences import MAX_UNITS, Grouped, Occurrences, group_by_unit, sample_uses
-from .shuffling import Cells
 
 AXES = 64
 WINDOW = 5

@@ -9,41 +9,56 @@ import numpy as np
 from scipy.special import betainc
 
 from ..runtime import kernel
-from .shuffling import Cells, Labels
+from .cells import Cells, Labels
 
 
-def counting_p(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    """Per word, the two-sided mid-p of its most lopsided category, for side ``inside[word]`` against the rest."""
+def counting_p(cells: Cells, labels: Labels, inside: np.ndarray, chosen: bool) -> np.ndarray:
+    """Word by contrast: the two-sided mid-p of the most lopsided category, for side ``inside`` against the rest.
+
+    A side that was ``chosen`` for standing out pays for that choice.
+    """
     if not cells.counts.shape[1]:
-        return np.zeros(len(inside))
+        return np.zeros(inside.shape)
     seen, expected, total = _tally(cells, labels, inside)
     # A binomial with the hypergeometric's mean and variance. It has the right skew only for a minority
     # category, and a majority's lopsidedness shows in the others anyway.
-    minority = (total > 0) & (total <= total.sum(1, keepdims=True) / 2)
-    scale = total.sum(1, keepdims=True) / np.maximum(total.sum(1, keepdims=True) - total, 0.5)
-    hits, misses, share = seen * scale, (total - seen) * scale, expected / np.maximum(total, 1)
+    minority = (total > 0) & (total <= total.sum(-1, keepdims=True) / 2)
+    scale = total.sum(-1, keepdims=True) / np.maximum(total.sum(-1, keepdims=True) - total, 0.5)
+    hits, misses, share = seen * scale, (total - seen) * scale, np.minimum(expected / np.maximum(total, 1), 1)
     hits, misses, share, p = hits[minority] + 0.5, misses[minority] + 0.5, share[minority], np.ones(total.shape)
     p[minority] = 2 * np.minimum(betainc(hits, misses, share), betainc(misses, hits, 1 - share))
-    return np.minimum(p.min(1) * (labels.sides if labels.sides > 2 else 1), 1)
+    return np.minimum(p.min(-1) * (labels.sides if chosen and labels.sides > 2 else 1), 1)
 
 
 @kernel
 def _tally(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    """By word and category: the uses inside, those expected there given the strata, and all uses."""
-    out, sizes = np.zeros((3, len(inside), cells.counts.shape[1])), np.zeros((labels.stratum.max() + 1, 2))
+    """By word, contrast and category: the uses inside, those expected there given the strata, and all uses."""
+    categories = cells.counts.shape[1]
+    out, strata = np.zeros((3, *inside.shape, categories)), np.zeros((labels.stratum.max() + 1, categories + 1))
+    sums = np.zeros((2, labels.sides + 1, categories))  # seen and expected, by side and then in all
     for word in range(len(inside)):
-        for stage in range(3):
-            for cell in range(cells.starts[word], cells.starts[word + 1]):
-                stratum, within = labels.stratum[cells.units[cell]], labels.side[cells.units[cell]] == inside[word]
-                for category in range(cells.counts.shape[1]):
-                    count = cells.counts[cell, category]
-                    if stage == 0:
-                        sizes[stratum, 0] += count * within
-                        sizes[stratum, 1] += count
-                    elif stage == 1:
-                        out[0, word, category] += count * within
-                        out[1, word, category] += count * sizes[stratum, 0] / sizes[stratum, 1]
-                        out[2, word, category] += count
-                    else:
-                        sizes[stratum, 0] = sizes[stratum, 1] = 0
+        span = range(cells.starts[word], cells.starts[word + 1])
+        sums[:] = 0
+        for cell in span:
+            stratum = labels.stratum[cells.units[cell]]
+            for category in range(categories):
+                strata[stratum, category] += cells.counts[cell, category]
+                strata[stratum, categories] += cells.counts[cell, category]
+        for cell in span:
+            stratum, side, share = labels.stratum[cells.units[cell]], labels.side[cells.units[cell]], 0.0
+            for category in range(categories):
+                share += cells.counts[cell, category]
+            share /= strata[stratum, categories]
+            for category in range(categories):
+                sums[0, side, category] += cells.counts[cell, category]
+                sums[1, side, category] += share * strata[stratum, category]
+                sums[0, labels.sides, category] += cells.counts[cell, category]
+        for cell in span:
+            for category in range(categories + 1):
+                strata[labels.stratum[cells.units[cell]], category] = 0
+        for column in range(inside.shape[1]):
+            for category in range(categories):
+                out[0, word, column, category] = sums[0, inside[word, column], category]
+                out[1, word, column, category] = sums[1, inside[word, column], category]
+                out[2, word, column, category] = sums[0, labels.sides, category]
     return out

@@ -15,11 +15,11 @@ from ..scores import log_ratios
 from .bundles import Bundles, count_bundles
 from .candidates import Candidates, count_uses, find_candidates
 from .categories import Split, run_share_test, share_signal
+from .cells import Cells, Labels
 from .design import Design
 from .engine import Signal
 from .options import Options
 from .result import Result
-from .shuffling import Cells, Labels
 from .verdict import run_test
 
 Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
@@ -51,7 +51,7 @@ def frequency_test(
     words = words.keep(words.units.sum(1) >= settings.min_units, reason).required()
     bundles = count_bundles(design, words.ids, settings)
     sizes = np.full(len(words.ids), len(bundles.sizes))
-    signal = Signal(lambda batch: _rates(bundles, batch), sizes, False, _log_rate_ratios, bundles.stands_for)
+    signal = Signal(lambda batch: _rates(bundles, batch), sizes, False, _effects, bundles.stands_for, same_units=True)
 
     def scores(standout: np.ndarray) -> np.ndarray:
         tokens = design.side_tokens
@@ -80,6 +80,10 @@ def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
         weights.astype(np.float32).ravel(),
         np.ascontiguousarray(tokens),
     )
+
+
+def _effects(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
+    return np.stack([_log_rate_ratios(cells, labels, sides.copy()) for sides in inside.T], 1)
 
 
 @kernel

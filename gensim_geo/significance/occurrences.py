@@ -37,6 +37,10 @@ class Grouped(NamedTuple):
     tokens: np.ndarray  # position in the corpus
     counts: np.ndarray
 
+    def totals(self) -> np.ndarray:
+        """The uses in each cell."""
+        return np.add.reduceat(self.counts, self.bounds[:-1])
+
 
 def unit_cap(design: Design, options: Options) -> int:
     """Sides' sizes are the same under every shuffle, so the cap may depend on them."""

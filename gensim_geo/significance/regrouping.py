@@ -69,11 +69,11 @@ def _hash_phrases(
     starts, filled = np.zeros(len(passages) + 1, np.int64), 0
     for index, passage in enumerate(passages):
         for row in rows[bounds[passage] : bounds[passage + 1]]:
-            before = 0
+            before = np.int64(0)
             for at in range(offsets[row], offsets[row + 1]):
                 word = np.int64(tokens[at]) + 1
                 for phrase in (word, before << 32 | word):
-                    key = np.int64(scramble(np.uint64(phrase)) & np.uint64(width - 1))
+                    key = np.int64(scramble(np.uint64(phrase))) & (width - 1)
                     keys[filled] = key
                     filled += 1 - (seen[key >> 3] >> (key & 7) & 1)
                     seen[key >> 3] |= 1 << (key & 7)

@@ -21,17 +21,17 @@ def run_test(
 ) -> Result:
     """Run the permutation engine on a signal. ``scores`` gives the paper's score for each word's standout side."""
     outcome = engine.run(signal, signal.labels(design, options), words.names, options)
-    tested = ~np.isnan(outcome.tally.statistic)
+    tested = ~np.isnan(outcome.statistic)
     margin = outcome.error * stats.t.ppf((1 + options.confidence) / 2, outcome.freedom)
-    columns = {"score": scores(outcome.tally.standout), "effect": outcome.effect}
+    columns = {"score": scores(outcome.side), "effect": outcome.effect}
     columns |= {"effect_low": outcome.effect - margin, "effect_high": outcome.effect + margin}
-    columns |= {"statistic": outcome.tally.statistic, "p": outcome.p, "standout": outcome.tally.standout}
+    columns |= {"statistic": outcome.statistic, "p": outcome.p, "standout": outcome.side}
     where = "in the strata that have both sides" if design.strata else "in its sample (see max_units)"
     kept = words.keep(tested, f"fewer than {options.min_units} {design.unit}s use it on one side {where}").required()
     result = conclude(
         {"signal": name, "method": "score"},
         pd.DataFrame(columns)[tested],
-        outcome.tally.null[tested],
+        outcome.null[tested],
         design,
         kept,
         options,
