@@ -131,8 +131,8 @@ class ColumnBuilder:
         return Column(codes, labels)
 
 
-def recode(codes: np.ndarray, new_code: np.ndarray) -> None:
-    """``codes[:] = new_code[codes]``, in little memory."""
+def recode(codes: np.ndarray, new_code: np.ndarray, out: np.ndarray | None = None) -> None:
+    """``out[:] = new_code[codes]``, in little memory, and by default in place."""
     for start in range(0, len(codes), _CHUNK):
-        part = codes[start : start + _CHUNK]
-        part[:] = new_code[part]
+        part = slice(start, start + _CHUNK)
+        (codes if out is None else out)[part] = new_code.take(codes[part])

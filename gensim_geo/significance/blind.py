@@ -9,7 +9,7 @@ from ..trainable import TrainableModel
 from .design import Design
 
 SIZE = 48
-MOST_WORDS = 50_000
+MOST_WORDS = 50_000  # their numbers must fit 16 bits
 MOST_TOKENS = 28_000_000  # trained, over all epochs
 LEAST_TOKENS = 1_000_000  # a small corpus gets more epochs
 _OPTIONS = {"vector_size": SIZE, "window": 2, "sg": 1, "hs": 0, "negative": 5, "alpha": 0.03, "workers": 1}

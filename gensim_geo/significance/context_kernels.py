@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..registers import every_lane, load, store
 from ..runtime import summing_kernel
-from ..simd import add_scaled, address, prefetch
+from ..simd import LANES, add_scaled, address, prefetch
 from .cells import unit_weights
 from .occurrences import Grouped
 
@@ -13,27 +14,40 @@ from .occurrences import Grouped
 class Recipe(NamedTuple):
     """A context vector is a sum of terms, each a table's row for the word at some distance."""
 
-    slots: np.ndarray  # corpus word -> row of tables, or -1
-    tables: np.ndarray  # row, table, axis
-    terms: np.ndarray  # distance, table, first axis of the result
+    slots: np.ndarray  # per token of the corpus, its row of tables
+    tables: np.ndarray  # row, table, axis; row 0 is zeros, for words with no vector
+    terms: np.ndarray  # distance, table, first axis of the result; sorted by that
     weights: np.ndarray  # per term
     axes: int
 
 
 @summing_kernel
-def use_contexts(tokens: np.ndarray, offsets: np.ndarray, uses: Grouped, recipe: Recipe) -> np.ndarray:
-    contexts, width = np.zeros((len(uses.tokens), recipe.axes), np.float32), recipe.tables.shape[2]
-    for use, centre in enumerate(uses.tokens):
-        ahead = min(use + 8, len(uses.tokens) - 1)
-        prefetch(address(tokens, max(uses.tokens[ahead] - 8, 0)), 32)
+def use_contexts(offsets: np.ndarray, uses: Grouped, recipe: Recipe) -> np.ndarray:
+    """Every read is from a far place, so the rows are listed first, and fetched some uses before they are added."""
+    size, terms, width = len(uses.tokens), len(recipe.terms), recipe.tables.shape[2]
+    contexts, rows = np.empty((size, recipe.axes), np.float32), np.empty((size, terms), np.int64)
+    for use in range(size):
+        ahead = min(use + 16, size - 1)
+        prefetch(address(recipe.slots, uses.tokens[ahead]), 1)
         prefetch(address(offsets, uses.rows[ahead]), 1)
         start, stop = offsets[uses.rows[use]], offsets[uses.rows[use] + 1]
-        for term in range(len(recipe.terms)):
-            at = centre + recipe.terms[term, 0]
-            if start <= at < stop and recipe.slots[tokens[at]] >= 0:
-                row = address(recipe.tables, recipe.slots[tokens[at]]) + 4 * width * recipe.terms[term, 1]
-                target = address(contexts, use) + 4 * recipe.terms[term, 2]
-                add_scaled(target, target, row, recipe.weights[term], width)
+        for term in range(terms):
+            at = uses.tokens[use] + recipe.terms[term, 0]
+            inside = min(max(at, start), stop - 1)
+            slot = recipe.slots[np.uint64(inside)] * (at == inside)
+            rows[use, term] = address(recipe.tables, slot) + 4 * width * recipe.terms[term, 1]
+    for use in range(size):
+        for term in range(terms):
+            prefetch(rows[min(use + 4, size - 1), term], width)
+        first = 0
+        for last in range(1, terms + 1):
+            if last == terms or recipe.terms[last, 2] != recipe.terms[first, 2]:
+                for offset in range(0, 4 * width, 4 * LANES):
+                    total = every_lane(0)
+                    for term in range(first, last):
+                        total += every_lane(recipe.weights[np.uint64(term)]) * load(rows[use, np.uint64(term)] + offset)
+                    store(address(contexts, use) + 4 * recipe.terms[first, 2] + offset, total)
+                first = last
     return contexts
 
 

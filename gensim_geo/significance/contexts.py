@@ -12,13 +12,17 @@ from typing import TypeVar
 import numpy as np
 from scipy import linalg, sparse
 
+from ..corpus.columns import recode
 from ..corpus.contents import batches, bounds_of, slots_of
+from ..corpus.corpus import Corpus
+from ..kernels import padded_zeros
 from ..runtime import in_threads, one_blas_thread
+from ..storage import scratch_array
 from .blind import SIZE, blind_vectors
 from .cells import Cells
 from .context_kernels import Recipe, cell_means, summarise, use_contexts
 from .design import Design
-from .occurrences import MAX_UNITS, Grouped, Occurrences, group_by_unit, sample_uses
+from .occurrences import MAX_UNITS, Occurrences, group_by_unit, sample_uses
 
 AXES = 64
 WINDOW = 5
@@ -27,6 +31,7 @@ REFERENCE_WORDS = 8000
 HABIT_UNITS = 250_000  # a random share of any more gets no correction, which bounds the memory
 _TAPER = {distance: (WINDOW + 1 - abs(distance)) / WINDOW for distance in range(-WINDOW, WINDOW + 1) if distance}
 _BATCH_USES = 1 << 13
+_KEPT_TOKENS = 1 << 26
 
 Part = TypeVar("Part")
 
@@ -38,14 +43,10 @@ class ContextSpace:
     gains: np.ndarray
     habits: np.ndarray  # what each unit does to every word's context; the last row serves the units with none
 
-    def contexts(self, uses: Grouped) -> np.ndarray:
-        contents = self.design.corpus.contents
-        return use_contexts(contents.tokens, contents.offsets, uses, self.recipe)
-
     def cells(self, occurrences: Occurrences) -> Cells:
         """The first AXES columns are the mean context, on a scale where two random words are 1 apart."""
         uses = group_by_unit(self.design, occurrences)
-        contexts = self.contexts(uses)
+        contexts = use_contexts(self.design.corpus.contents.offsets, uses, self.recipe)
         means, weights = cell_means(contexts, uses)
         return Cells(
             uses.starts, uses.units, summarise(contexts, uses, (means, weights), self.habits, self.gains), weights
@@ -69,16 +70,24 @@ def fit_space(design: Design, seed: int, workers: int) -> ContextSpace:
     def over_sample(recipe: Recipe, work: Callable[[Cells], Part]) -> Iterator[Part]:
         def run(span: tuple[int, int]) -> Part:
             uses = group_by_unit(design, sample.of(np.arange(*span)))
-            contexts = use_contexts(corpus.contents.tokens, corpus.contents.offsets, uses, recipe)
+            contexts = use_contexts(corpus.contents.offsets, uses, recipe)
             return work(Cells(uses.starts, uses.units, *cell_means(contexts, uses)))
 
         return in_threads(run, batches(sample.starts, _BATCH_USES), workers)
 
     with one_blas_thread():
-        raw = _raw_recipe(slots_of(ids, len(corpus.words)), vectors, counts[ids])
+        raw = _raw_recipe(_token_slots(corpus, ids), vectors, counts[ids])
         basis, gains = _telling_axes(over_sample(raw, _spreads))
         recipe = _projected(raw, basis)
         return ContextSpace(design, recipe, gains, _habits(design, over_sample(recipe, _residuals)))
+
+
+def _token_slots(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
+    """Read at random, so worth keeping in memory: a mapped file's small pages would double the time of a read."""
+    tokens, slots = corpus.contents.tokens, (slots_of(ids, len(corpus.words)) + 1).astype(np.uint16)
+    out = np.empty(len(tokens), np.uint16) if len(tokens) <= _KEPT_TOKENS else scratch_array(len(tokens), np.uint16)
+    recode(tokens, slots, out)
+    return out
 
 
 def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> Recipe:
@@ -94,7 +103,15 @@ def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> R
     ]
     weights = np.array([*_TAPER.values(), *[1] * len(NEAR)], np.float32)
     tables = np.stack([white * weight[:, None], white], 1).astype(np.float32)
-    return Recipe(slots, np.ascontiguousarray(tables), np.array(terms), weights, SIZE * (len(NEAR) + 1))
+    return Recipe(
+        slots, _aligned(np.concatenate([tables[:1] * 0, tables])), np.array(terms), weights, SIZE * (len(NEAR) + 1)
+    )
+
+
+def _aligned(tables: np.ndarray) -> np.ndarray:
+    copy = padded_zeros(len(tables), tables[0].size).reshape(tables.shape)
+    copy[:] = tables
+    return copy
 
 
 def _projected(raw: Recipe, basis: np.ndarray) -> Recipe:
@@ -105,7 +122,7 @@ def _projected(raw: Recipe, basis: np.ndarray) -> Recipe:
     ]
     terms = [(at, NEAR.index(at) + 1 if at in NEAR else 0, 0) for at in _TAPER]
     weights = np.array([1 if at in NEAR else taper for at, taper in _TAPER.items()], np.float32)
-    return Recipe(raw.slots, np.stack([window, *near], 1), np.array(terms), weights, AXES)
+    return Recipe(raw.slots, _aligned(np.stack([window, *near], 1)), np.array(terms), weights, AXES)
 
 
 def centred(cells: Cells) -> tuple[np.ndarray, np.ndarray]:
