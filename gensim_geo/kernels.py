@@ -13,12 +13,12 @@ from numpy.lib.array_utils import byte_bounds
 
 from .runtime import inner_kernel, kernel
 from .simd import LINE, add_scaled, address, prefetch
-from .tiles import COLUMNS, ROWS, score_tile, update_tile
+from .tiles import COLUMNS, ROWS, score_tile, update_rows
 
 PIECE = 64  # centre words trained between two write-backs
-HOT = 128  # the busiest rows of each output table, which each thread trains in a copy
+HOT = 128  # the busiest rows of each output table, which each thread trains in a copy; a power of two
 MERGE_EVERY = 1024  # centre words between two merges of those copies
-LOOKAHEAD = 1  # centre words
+LOOKAHEAD = 2  # centre words
 ONE = np.float32(1)
 
 
@@ -134,11 +134,13 @@ def _fetch_piece(plan: Plan, weights: Weights, scratch: Scratch, start: int, sto
             rows += plan.active[token, facet] >= 0
         if scratch.slot_of[word] < 0:
             scratch.slot_of[word], scratch.slot_token[slots] = slots, token
-            copy = address(scratch.fetched, slots)
-            add_scaled(copy, zeros, address(weights.main, word), ONE, size)
+            copy, row = address(scratch.fetched, slots), address(weights.main, word)
             for facet in range(plan.active.shape[1]):
                 if plan.active[token, facet] >= 0:
-                    add_scaled(copy, copy, address(weights.differentials, plan.active[token, facet]), ONE, width)
+                    add_scaled(copy, row, address(weights.differentials, plan.active[token, facet]), ONE, size)
+                    row = copy
+            if row != copy:
+                add_scaled(copy, zeros, row, ONE, size)
             add_scaled(address(scratch.local, slots), zeros, copy, ONE, width)
             slots += 1
         scratch.token_rows[token - start] = address(scratch.local, scratch.slot_of[word])
@@ -191,24 +193,31 @@ def _prefetch(plan: Plan, weights: Weights, tree: Tree, centre: int, token: int)
 
 
 @inner_kernel
+def _output_row(scratch: Scratch, shared: int, rank: int, first_copy: int, pairs: int, hot: int) -> int:
+    """The address to train: this thread's copy of a hot row, else the shared one. Branches here would often miss."""
+    if not hot:
+        return shared
+    copy = first_copy + (rank & (HOT - 1))
+    scratch.hot_pairs[np.uint64(copy)] += pairs * (rank < hot)
+    return shared + (address(scratch.hot, copy) - shared & (rank - hot) >> 63)
+
+
+@inner_kernel
 def _list_outputs(plan: Plan, weights: Weights, tree: Tree, scratch: Scratch, centre: int, pairs: int, hot: int) -> int:
     """List the rows that predict the centre word, with their targets. Returns how many there are."""
     word, count = plan.words[centre], 0
     if len(weights.tree_output):
-        for at in range(tree.starts[word], tree.starts[word + 1]):
-            rank = len(weights.tree_output) - 1 - tree.nodes[at]
-            shared = address(weights.tree_output, tree.nodes[at])
-            scratch.outputs[count] = address(scratch.hot, min(rank, HOT - 1)) if rank < hot else shared
-            scratch.hot_pairs[min(rank, HOT - 1)] += pairs * (rank < hot)
-            scratch.targets[count] = 1 - tree.codes[at]
-            count += 1
+        first, root = tree.starts[word], len(weights.tree_output) - 1
+        count = tree.starts[word + 1] - first
+        for i in range(count):
+            node = np.int64(tree.nodes[np.uint64(first + i)])
+            scratch.outputs[i] = _output_row(scratch, address(weights.tree_output, node), root - node, 0, pairs, hot)
+            scratch.targets[i] = 1 - tree.codes[np.uint64(first + i)]
     if len(weights.noise_output):
         for draw in range(-1, plan.negatives.shape[1]):
             other = word if draw < 0 else plan.negatives[centre, draw]
-            shared, copy = address(weights.noise_output, other), HOT + min(other, HOT - 1)
-            scratch.outputs[count] = address(scratch.hot, copy) if other < hot else shared
-            scratch.hot_pairs[copy] += pairs * (other < hot)
-            scratch.targets[count] = draw < 0
+            row = _output_row(scratch, address(weights.noise_output, other), other, HOT, pairs, hot)
+            scratch.outputs[np.uint64(count)], scratch.targets[np.uint64(count)] = row, draw < 0
             count += draw < 0 or other != word
     return count
 
@@ -223,9 +232,8 @@ def _train_pairs(scratch: Scratch, inputs: int, outputs: int, rate: float, compu
             tile = (left, rows, address(scratch.outputs, j), min(COLUMNS, outputs - j), width)
             scores, errors = address(scratch.scores, j * ROWS), address(scratch.errors, j * ROWS)
             score_tile(tile, address(scratch.targets, j), rate, scores, errors)
-        for j in range(0, outputs, COLUMNS):
-            tile = (left, rows, address(scratch.outputs, j), min(COLUMNS, outputs - j), width)
-            update_tile(tile, address(scratch.errors, j * ROWS), address(scratch.gains, i))
+        strip = (left, rows, address(scratch.outputs, 0), outputs, width)
+        update_rows(strip, address(scratch.errors, 0), address(scratch.gains, i))
         if compute_loss:
             for j in range(outputs):
                 for row in range(rows):
@@ -243,7 +251,7 @@ def _train_window(scratch: Scratch, options: Options, window: tuple[int, int, in
     inverse = ONE / np.float32(context)
     if options.skip_gram:
         for i in range(context):
-            token = start + i + (start + i >= centre)
+            token = np.uint64(start + i + (start + i >= centre))
             scratch.inputs[i], scratch.gains[i] = scratch.token_rows[token], scratch.token_gains[token]
     else:
         for i in range(context):

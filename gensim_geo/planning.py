@@ -8,6 +8,7 @@ from .differentials import RowIndex, find_row
 from .kernels import Plan
 from .runtime import kernel
 from .sampling import draw
+from .simd import address, prefetch
 
 
 class Spans(NamedTuple):
@@ -44,21 +45,25 @@ def plan_job(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowInd
 
 @kernel
 def _fill(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowIndex, state: np.uint64, plan: Plan) -> None:
-    kept = 0
+    vocabulary, noise, kept, last = sampling.vocabulary, sampling.noise, np.uint64(0), len(spans.starts) - 1
     for span in range(len(spans.starts)):
-        for at in range(spans.starts[span], spans.stops[span]):
+        prefetch(address(tokens, min(spans.starts[min(span + 2, last)], len(tokens) - 1)), 64)
+        first = kept
+        # Indices are unsigned, so that Numba does not test for one from the end.
+        for at in range(np.uint64(spans.starts[span]), np.uint64(spans.stops[span])):
             state, luck, reach = draw(state)
-            plan.words[kept] = sampling.vocabulary[tokens[at], 0]
+            word = np.uint32(tokens[at])
+            plan.words[kept] = vocabulary[word, 0]
             plan.reach[kept] = 1 + (reach * sampling.window >> 32) if sampling.shrink_windows else sampling.window
-            kept += luck < sampling.vocabulary[tokens[at], 1]
+            kept += np.uint64(luck < vocabulary[word, 1])
         plan.bounds[span + 1] = kept
         for facet in range(spans.labels.shape[1]):
             label = spans.labels[span, facet]
-            for token in range(plan.bounds[span], kept):
+            for token in range(first, kept):
                 plan.active[token, facet] = find_row(index, label, plan.words[token]) if label >= 0 else -1
-    for token in range(kept):
-        for which in range(sampling.negative):
-            state, place, luck = draw(state)
-            word = place * len(sampling.noise) >> 32
-            alias = np.int64(sampling.noise[word, 1])
-            plan.negatives[token, which] = word if luck < sampling.noise[word, 0] else alias
+    negatives = plan.negatives.reshape(-1)
+    for at in range(np.int64(kept) * sampling.negative):
+        state, place, luck = draw(state)
+        row = np.uint32(place * len(noise) >> 32)
+        alias = noise[row, 1]
+        negatives[at] = alias + (row - np.int64(alias)) * (luck < noise[row, 0])  # a branch could not be predicted

@@ -21,23 +21,21 @@ COLUMNS = 4
 ROWS = LANES // COLUMNS
 
 
-def _each_shape(simd: Emitter, tile: ir.Value) -> Iterator[tuple[list[ir.Value], list[ir.Value], ir.Value]]:
-    """Branch on the tile's shape. The caller emits each branch, given its rows and their width."""
-    builder = simd.builder
-    inputs, rows, outputs, columns, width = cgutils.unpack_tuple(builder, tile)
+def _each_case(builder: ir.IRBuilder, value: ir.Value, cases: range) -> Iterator[int]:
+    """Branch on a value. The caller emits each branch."""
     done = builder.append_basic_block()
-    switch = builder.switch(builder.add(builder.mul(rows, INT64(COLUMNS)), columns), done)
-    for height, breadth in product(range(1, ROWS + 1), range(1, COLUMNS + 1)):
+    switch = builder.switch(value, done)
+    for case in cases:
         branch = builder.append_basic_block()
-        switch.add_case(INT64(height * COLUMNS + breadth), branch)
+        switch.add_case(INT64(case), branch)
         builder.position_at_end(branch)
-        yield (
-            [simd.read(inputs, 8 * r, INT64) for r in range(height)],
-            [simd.read(outputs, 8 * c, INT64) for c in range(breadth)],
-            width,
-        )
+        yield case
         builder.branch(done)
     builder.position_at_end(done)
+
+
+def _addresses(simd: Emitter, listed: ir.Value, count: int) -> list[ir.Value]:
+    return [simd.read(listed, 8 * i, INT64) for i in range(count)]
 
 
 _TILE = types.UniTuple(types.int64, 5)  # inputs, how many, outputs, how many, floats in a row
@@ -50,7 +48,11 @@ def score_tile(_: Any, tile: Any, targets: Any, rate: Any, scores: Any, errors: 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
         tile, targets, rate, scores, errors = args
         simd, score = Emitter(builder), cgutils.alloca_once(builder, REGISTER)
-        for inputs, outputs, width in _each_shape(simd, tile):
+        listed_inputs, height, listed_outputs, breadth, width = cgutils.unpack_tuple(builder, tile)
+        shape = builder.add(builder.mul(height, INT64(COLUMNS)), builder.sub(breadth, INT64(1)))
+        for case in _each_case(builder, shape, range(COLUMNS, (ROWS + 1) * COLUMNS)):
+            inputs = _addresses(simd, listed_inputs, case // COLUMNS)
+            outputs = _addresses(simd, listed_outputs, case % COLUMNS + 1)
             sums = {
                 (r, c): cgutils.alloca_once_value(builder, simd.constant(0.0))
                 for r, c in product(range(len(inputs)), range(len(outputs)))
@@ -70,29 +72,36 @@ def score_tile(_: Any, tile: Any, targets: Any, rate: Any, scores: Any, errors: 
 
 
 @intrinsic
-def update_tile(_: Any, tile: Any, errors: Any, gains: Any) -> Any:
-    """output += error * input, and input += gain * error * output, in one sweep."""
+def update_rows(_: Any, strip: Any, errors: Any, gains: Any) -> Any:
+    """output += error * input, and input += gain * error * output, for a tile of any number of outputs."""
 
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
-        simd = Emitter(builder)
-        for inputs, outputs, width in _each_shape(simd, args[0]):
-            rows = range(len(inputs))
-            errors = [
-                [simd.broadcast(simd.read(args[1], 4 * (c * ROWS + r), FLOAT)) for r in rows]
-                for c in range(len(outputs))
-            ]
-            gains = [simd.broadcast(simd.read(args[2], 4 * r, FLOAT)) for r in rows]
-            with simd.sweep(width) as offset:
-                before = [simd.read(row, offset) for row in inputs]
-                steps: list[ir.Value | None] = [None] * len(inputs)
-                # Each row is read just before it is written, so one that appears twice gets both updates.
-                for output, column in zip(outputs, errors, strict=True):
-                    old = new = simd.read(output, offset)
-                    for r in rows:
-                        steps[r] = simd.fma(column[r], old, steps[r])
-                        new = simd.fma(column[r], before[r], new)
-                    simd.write(new, output, offset)
-                for r in rows:
-                    simd.write(simd.fma(steps[r], gains[r], simd.read(inputs[r], offset)), inputs[r], offset)
+        simd, (inputs, height, outputs, columns, width) = Emitter(builder), cgutils.unpack_tuple(builder, args[0])
+
+        def update(rows: list[ir.Value], places: list[ir.Value]) -> None:
+            before = [[simd.read(row, place) for row in rows] for place in places]
+            steps = [[cgutils.alloca_once_value(builder, simd.constant(0.0)) for _ in rows] for _ in places]
+            # Each row is read just before it is written, so one that appears twice gets both updates.
+            with cgutils.for_range(builder, columns) as loop:
+                output = simd.read(outputs, builder.mul(loop.index, INT64(8)), INT64)
+                own = builder.add(args[1], builder.mul(loop.index, INT64(4 * ROWS)))
+                errors = [simd.broadcast(simd.read(own, 4 * r, FLOAT)) for r in range(len(rows))]
+                for place, values, totals in zip(places, before, steps, strict=True):
+                    old = new = simd.read(output, place)
+                    for error, value, total in zip(errors, values, totals, strict=True):
+                        builder.store(simd.fma(error, old, builder.load(total)), total)
+                        new = simd.fma(error, value, new)
+                    simd.write(new, output, place)
+            for r, row in enumerate(rows):
+                gain = simd.broadcast(simd.read(args[2], 4 * r, FLOAT))
+                for place, totals in zip(places, steps, strict=True):
+                    simd.write(simd.fma(builder.load(totals[r]), gain, simd.read(row, place)), row, place)
+
+        for count in _each_case(builder, height, range(1, ROWS + 1)):
+            rows, paired = _addresses(simd, inputs, count), builder.and_(width, INT64(-2 * LANES))
+            with simd.sweep(paired, 8 * LANES) as offset:
+                update(rows, [offset, builder.add(offset, INT64(4 * LANES))])
+            with builder.if_then(builder.icmp_signed("<", paired, width)):
+                update(rows, [builder.mul(paired, INT64(4))])
 
     return types.void(_TILE, types.int64, types.int64), emit

@@ -14,7 +14,7 @@ from .planning import Sampling, Spans, plan_job
 from .runtime import in_threads
 
 LONGEST_SPAN = 10_000  # tokens; a longer text trains as several, which no window crosses
-JOB_WORK = 1 << 30  # multiply-adds, roughly: long enough to hide Python, short enough for Ctrl-C
+JOB_WORK = 1 << 32  # multiply-adds, roughly: long enough to hide Python, short enough for Ctrl-C
 MOST_SHUFFLED = 1 << 22  # a corpus with more texts is shuffled in short runs of adjacent ones
 ROUND_TEXTS = 1 << 18
 PENALTY_ROUNDS = 16  # steps of the L2 penalty in an epoch
@@ -100,7 +100,7 @@ def train_epoch(
     outputs = depth + setup.sampling.negative + 1
     token_work = 3 * weights.main.shape[1] * outputs * (options.window if options.skip_gram else 2)
     job_tokens = int(max(min(JOB_WORK / token_work, total / (8 * options.threads), 1 << 17), 64))
-    longest = int(np.clip(8 * JOB_WORK / token_work, 64, LONGEST_SPAN))
+    longest = int(np.clip(2 * JOB_WORK / token_work, 64, LONGEST_SPAN))
     per_thread = threading.local()
 
     def rate_after(tokens: float) -> float:
