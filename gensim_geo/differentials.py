@@ -7,7 +7,7 @@ import numpy as np
 
 from .corpus.columns import Label, find_label, label_key
 from .errors import UnknownKeyError, listing
-from .kernels import padded_zeros
+from .layout import padded_zeros
 from .runtime import inner_kernel
 from .simd import count_bits
 
@@ -24,6 +24,12 @@ def find_row(index: RowIndex, label: int, word: int) -> int:
     pair = np.int64(label) * index.words + word
     bits, bit = np.int64(index.blocks[pair >> 5, 0]), 1 << (pair & 31)
     return index.blocks[pair >> 5, 1] + count_bits(bits & (bit - 1)) if bits & bit else -1
+
+
+def _union(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """As np.union1d, whose hash table is several times slower."""
+    both = np.sort(np.concatenate([first, second]))
+    return both[np.diff(both, prepend=-1) > 0]
 
 
 class Differentials:
@@ -54,6 +60,14 @@ class Differentials:
     def rows(self, number: int) -> slice:
         return slice(self.starts[number], self.starts[number + 1])
 
+    def among(self, number: int, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The places in ``words`` of those that have a row under a label, and their rows."""
+        own = self.words[self.rows(number)]
+        at = np.searchsorted(own, words.astype(own.dtype))
+        places = np.flatnonzero(at < len(own))
+        places = places[own[at[places]] == words[places]]
+        return places, self.starts[number] + at[places]
+
     def word_counts(self, number: int, vocabulary: int) -> np.ndarray:
         counts = np.zeros(vocabulary, np.int64)
         counts[self.words[self.rows(number)]] = self.counts[self.rows(number)]
@@ -65,7 +79,7 @@ class Differentials:
         """Make a row of zeros for each new pair. ``seen`` maps a label's number to its words and their counts."""
         old_labels, nothing = len(self.starts) - 1, (np.zeros(0, np.int32), np.zeros(0, np.int64))
         olds = [self.rows(number) if number < old_labels else slice(0, 0) for number in range(len(self.labels))]
-        words = [np.union1d(self.words[old], seen.get(number, nothing)[0]) for number, old in enumerate(olds)]
+        words = [_union(self.words[old], seen.get(number, nothing)[0]) for number, old in enumerate(olds)]
         starts = np.cumsum([0, *map(len, words)])
         grown = starts[-1] > len(self.words)
         check_fits(int(starts[-1]) * grown)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .kernels import Tree
+from .layout import Tree
 from .runtime import summing_kernel
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from . import storage
 from .differentials import Differentials
-from .kernels import Tree, as_padded
+from .layout import Tree, as_padded
 from .vectors import Vectors, Views
 
 OUTPUTS = ("syn1", "syn1neg")

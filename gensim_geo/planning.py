@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .differentials import RowIndex, find_row
-from .kernels import Plan
+from .layout import Plan
 from .runtime import kernel
 from .sampling import draw
 from .simd import address, prefetch

@@ -9,7 +9,7 @@ import numpy as np
 from . import model_state, storage
 from .corpus.corpus import Corpus
 from .errors import InputError, check_whole, listing
-from .kernels import Options, Tree, Weights, as_padded, padded_zeros
+from .layout import Options, Tree, Weights, as_padded, padded_zeros
 from .planning import Sampling
 from .runtime import progress_bar, worker_count
 from .sampling import alias_table

@@ -9,7 +9,8 @@ import numpy as np
 from .corpus.contents import batches, bounds_of
 from .differentials import RowIndex
 from .errors import InputError
-from .kernels import Options, Tree, Weights, new_scratch, train_plan
+from .kernels import train_plan
+from .layout import Options, Tree, Weights, new_scratch
 from .planning import Sampling, Spans, plan_job
 from .runtime import in_threads
 

@@ -16,7 +16,7 @@ from .corpus.corpus import Corpus, as_corpus, as_list
 from .differentials import Differentials
 from .errors import EmptyCorpusError, InputError, check_non_negative, check_whole, listing
 from .huffman import huffman_tree
-from .kernels import Tree
+from .layout import Tree
 from .memory import check_fits
 from .runtime import worker_count
 from .vectors import Vectors, Views

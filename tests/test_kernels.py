@@ -11,7 +11,8 @@ from scipy import stats
 
 from gensim_geo.differentials import Differentials
 from gensim_geo.huffman import huffman_tree
-from gensim_geo.kernels import Options, Plan, Weights, as_padded, new_scratch, train_plan
+from gensim_geo.kernels import train_plan
+from gensim_geo.layout import Options, Plan, Weights, as_padded, new_scratch
 from gensim_geo.planning import Sampling, Spans, plan_job
 from gensim_geo.sampling import alias_table
 

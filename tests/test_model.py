@@ -85,9 +85,11 @@ def test_a_sentence_of_100000_tokens_trains_to_its_end():
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"negative": 15}, {"sg": 0}, {"window": 60}, {"window": 60, "negative": 5, "workers": 8}], ids=str
+    "options",
+    [{}, {"negative": 15}, {"negative": 50}, {"sg": 0}, {"window": 60}, {"window": 60, "negative": 5, "workers": 8}],
+    ids=str,
 )
-@pytest.mark.parametrize("rare_share", [0, 0.02, 0.5])
+@pytest.mark.parametrize("rare_share", [0, 0.02, 0.1, 0.5])
 def test_repeating_one_word_does_not_diverge(options, rare_share):
     texts = np.where(np.random.default_rng(0).random((200, 200)) < rare_share, "oh", "ha").tolist()
     model = GeoWord2Vec([(text, "AB"[row % 2]) for row, text in enumerate(texts)], sample=0, **SMALL | options)

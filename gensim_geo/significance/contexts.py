@@ -15,7 +15,7 @@ from scipy import linalg, sparse
 from ..corpus.columns import recode
 from ..corpus.contents import batches, bounds_of, slots_of
 from ..corpus.corpus import Corpus
-from ..kernels import padded_zeros
+from ..layout import padded_zeros
 from ..runtime import in_threads, one_blas_thread
 from ..storage import scratch_array
 from .blind import SIZE, blind_vectors
