@@ -91,13 +91,14 @@ class GeoWord2Vec(TrainableModel):
     def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:
         """The word's main vector, plus its differentials for the region and for any further labels."""
         active, row = self._active(region, facets), self.word_row(word)
-        vector = self.wv.vectors[row].copy()
+        return self._summed(active, np.array([row]))[0]
+
+    def _summed(self, active: tuple[int, ...], words: np.ndarray) -> np.ndarray:
+        vectors = self.wv.vectors[words]
         for number in active:
-            rows = self.differentials.rows(number)
-            at = rows.start + np.searchsorted(self.differentials.words[rows], row)
-            if at < rows.stop and self.differentials.words[at] == row:
-                vector += self.differentials.vectors[at, : self.vector_size]
-        return vector
+            places, rows = self.differentials.among(number, words)
+            vectors[places] += self.differentials.vectors[rows, : self.vector_size]
+        return vectors
 
     def region_wv(self, region: Label | None, facets: Facets = None, *, min_count: int = 0) -> Vectors:
         """KeyedVectors for a region and any further labels, such as ``{"decade": 1890}``.
@@ -109,14 +110,9 @@ class GeoWord2Vec(TrainableModel):
 
     def _fill_view(self, key: tuple[tuple[int, ...], int], view: Vectors) -> None:
         active, min_count = key
-        vectors, counts = np.array(self.wv.vectors), self._counts(active)
-        for number in active:
-            rows = self.differentials.rows(number)
-            vectors[self.differentials.words[rows]] += self.differentials.vectors[rows, : self.vector_size]
+        counts = self._counts(active)
         kept = np.flatnonzero(counts >= min_count)
-        view.fill(
-            [self.wv.index_to_key[row] for row in kept.tolist()], vectors[kept] if min_count else vectors, counts[kept]
-        )
+        view.fill([self.wv.index_to_key[row] for row in kept.tolist()], self._summed(active, kept), counts[kept])
 
     def _counts(self, active: tuple[int, ...]) -> np.ndarray:
         counts = [self.differentials.word_counts(number, len(self.wv)) for number in active]

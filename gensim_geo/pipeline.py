@@ -19,6 +19,7 @@ from .report.page import write_report
 from .runtime import step_name
 from .significance.frequency import frequency_test
 from .significance.grammar import pos_test
+from .significance.options import sharing_designs
 from .significance.replicates import connect
 from .significance.result import Result
 from .significance.usage import check_method, null_model
@@ -127,6 +128,7 @@ def compare(reading: Reading, plan: Plan, out: Path) -> list[Result]:
     return run(corpus, plan, folder, Path(reading.source).name, reading, **geography)
 
 
+@sharing_designs()
 def run(
     corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: Reading | None = None, **geography: Any
 ) -> list[Result]:

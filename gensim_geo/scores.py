@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.special import rel_entr
 
 from .corpus.columns import Label
@@ -15,11 +16,12 @@ from .corpus.corpus import Corpus, as_corpus, as_list
 from .corpus.sides import choose_sides, side_of_rows
 from .corpus.tag_sample import USES, tagged_uses
 from .corpus.tagging import Tagger
+from .differentials import Differentials
 from .errors import InputError, listing
 from .model import GeoWord2Vec
 from .runtime import worker_count
 
-_WORDS_AT_ONCE = 20_000
+_WORDS_AT_ONCE = 512
 
 
 def _two_sides(regions: Sequence[Label], a: Label | None, b: Label | None, owner: str) -> list[list[Label]]:
@@ -49,32 +51,31 @@ def cosine_scores(
 
 def cosine_against_rest(model: GeoWord2Vec, sides: list[list[Label]], rows: np.ndarray) -> np.ndarray:
     """Word by side: the cosine distance from the other sides' vector. NaN where either lacks the word."""
-    if len(rows) > _WORDS_AT_ONCE:
-        parts = np.array_split(rows, -(-len(rows) // _WORDS_AT_ONCE))
-        return np.concatenate([cosine_against_rest(model, sides, part) for part in parts])
-    table, main = model.differentials, model.wv.vectors[rows].astype(float)
-    place = np.full(len(model.wv) + 1, -1)  # a row of -1 is a word that the model lacks
-    place[rows] = np.arange(len(rows))
-
-    def totals(regions: list[Label]) -> tuple[np.ndarray, np.ndarray]:
-        vectors, counts = np.zeros_like(main), np.zeros((len(rows), 1))
-        for region in regions:
-            own = table.rows(table.find("region", region))
-            at = own.start + np.flatnonzero(place[table.words[own]] >= 0)
-            vectors[place[table.words[at]]] += table.counts[at, None] * table.vectors[at, : model.vector_size]
-            counts[place[table.words[at]], 0] += table.counts[at]
-        return vectors, counts
-
-    all_vectors, all_counts = totals([region for regions in sides for region in regions])
+    table = model.differentials
+    numbers = [[table.find("region", region) for region in regions] for regions in sides]
     distances = np.full((len(rows), len(sides)), np.nan)
-    for side, regions in enumerate(sides[:1] if len(sides) == 2 else sides):
-        vectors, counts = totals(regions)
-        both = np.flatnonzero((counts > 0) & (counts < all_counts))
-        inside = main[both] + vectors[both] / counts[both]
-        outside = main[both] + (all_vectors[both] - vectors[both]) / (all_counts[both] - counts[both])
-        lengths = np.linalg.norm(inside, axis=1) * np.linalg.norm(outside, axis=1)
-        distances[both, side] = np.maximum(1 - np.einsum("ij,ij->i", inside, outside) / np.maximum(lengths, 1e-300), 0)
+    for start in range(0, len(rows), _WORDS_AT_ONCE):
+        words = rows[start : start + _WORDS_AT_ONCE]  # -1 for a word that the model lacks
+        own = [_regional_sum(table, members, words, model.vector_size) for members in numbers]
+        all_sums, all_counts = np.zeros((len(words), model.vector_size)), np.zeros((len(words), 1))
+        for places, sums, counts in own:
+            all_sums[places] += sums
+            all_counts[places] += counts
+        for side, (places, sums, counts) in enumerate(own[:1] if len(sides) == 2 else own):
+            main, rest = model.wv.vectors[words[places]], all_counts[places] - counts
+            inside, outside = main + sums / counts, main + (all_sums[places] - sums) / np.where(rest, rest, np.nan)
+            lengths = np.sqrt(np.vecdot(inside, inside) * np.vecdot(outside, outside))
+            cosines = np.vecdot(inside, outside) / np.maximum(lengths, 1e-300)
+            distances[start + places, side] = np.maximum(1 - cosines, 0)
     return distances[:, [0, 0]] if len(sides) == 2 else distances
+
+
+def _regional_sum(table: Differentials, numbers: list[int], words: np.ndarray, size: int) -> tuple[np.ndarray, ...]:
+    """The places of the words that these regions use; their differentials, summed over uses; and the uses."""
+    places, rows = map(np.concatenate, zip(*(table.among(number, words) for number in numbers), strict=True))
+    used, which = np.unique(places, return_inverse=True)
+    uses = sparse.csr_array((table.counts[rows].astype(float), (which, np.arange(len(rows)))), (len(used), len(rows)))
+    return used, uses @ table.vectors[rows, :size], uses.sum(1)[:, None]
 
 
 def frequency_scores(

@@ -31,6 +31,14 @@ class Vectors(KeyedVectors):
         is_path = isinstance(fname_or_handle, os.PathLike)
         super().save(os.fspath(fname_or_handle) if is_path else fname_or_handle, *args, **kwargs)
 
+    def set_vecattr(self, key: Any, attr: str, val: Any) -> None:
+        """gensim checks the array's type and size for every word, which is most of the time of build_vocab."""
+        values = self.expandos.get(attr)
+        if attr in ("count", "sample_int") and values is not None and len(values) == len(self.index_to_key):
+            values[self.get_index(key)] = val
+        else:
+            super().set_vecattr(key, attr, val)
+
     def __reduce_ex__(self, protocol: Any) -> Any:
         return KeyedVectors, (self.vector_size,), self.__dict__
 

@@ -71,22 +71,36 @@ def find_candidates(design: Design, options: Options) -> Candidates:
     return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
 
 
-def count_uses(design: Design, named: dict[int, str], skipped: dict[str, str], together: bool = False) -> Candidates:
-    """Count the named words of the corpus, or with ``together`` count them as if they were the first."""
-    corpus, ids = design.corpus, np.array(list(named), np.int64)
-    slots = slots_of(ids, len(corpus.words))
-    if together:
-        ids, slots = ids[:1], np.minimum(slots, 0)
-    shape = len(design.sides), len(ids)
+def count_uses(design: Design, named: dict[int, str], skipped: dict[str, str]) -> Candidates:
+    ids = np.array(list(named), np.int64)
+    return _counted(design, list(named.values()), ids, [slots_of(ids, len(design.corpus.words))], skipped)
+
+
+def count_sets(design: Design, sets: dict[str, list[int]], skipped: dict[str, str]) -> Candidates:
+    """Count each set as one word. Only sets that share a word need another pass over the corpus."""
+    passes: list[np.ndarray] = []
+    for slot, members in enumerate(sets.values()):
+        slots = next((slots for slots in passes if (slots[members] < 0).all()), None)
+        if slots is None:
+            passes.append(slots := np.full(len(design.corpus.words), -1, np.int32))
+        slots[members] = slot
+    return _counted(design, list(sets), np.array([members[0] for members in sets.values()], np.int64), passes, skipped)
+
+
+def _counted(
+    design: Design, names: list[str], ids: np.ndarray, passes: list[np.ndarray], skipped: dict[str, str]
+) -> Candidates:
+    corpus, shape = design.corpus, (len(design.sides), len(ids))
     check_fits(16 * shape[0] * shape[1], "counting words by region", "Raise min_count, or merge regions.")
     counts, units, capitals = np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.zeros(len(ids))
     written = corpus.contents.written
     flags = np.zeros(0, bool) if written is None else written.capitals
-    _count(unit_texts(design), slots, design.unit_side, flags, (counts, units, capitals))
+    for slots in passes:
+        _count(unit_texts(design), slots, design.unit_side, flags, (counts, units, capitals))
     share = capitals / np.maximum(counts.sum(0), 1)
     if written is None:
         share = np.array([corpus.words[index][:1].isupper() for index in ids], float)
-    return Candidates(list(named.values())[: len(ids)], ids, counts.T, units.T, share, skipped)
+    return Candidates(names, ids, counts.T, units.T, share, skipped)
 
 
 @kernel

@@ -1,28 +1,22 @@
 """``frequency_test``: which words, or which variants of a set, one region prefers."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from ..corpus.columns import Label
-from ..corpus.contents import bounds_of
-from ..corpus.corpus import as_corpus, as_list
-from ..errors import InputError
+from ..corpus.corpus import as_corpus
 from ..runtime import kernel
 from ..scores import log_ratios
 from .bundles import Bundles, count_bundles
-from .candidates import Candidates, count_uses, find_candidates
-from .categories import Split, run_share_test, share_signal
+from .candidates import find_candidates
 from .cells import Cells, Labels
-from .design import Design
 from .engine import Signal
 from .options import Options
 from .result import Result
+from .variants import Variants, named_sets, variant_test
 from .verdict import run_test
-
-Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
 
 
 def frequency_test(
@@ -42,10 +36,10 @@ def frequency_test(
         set is then tested for how its uses divide; see ``result.shares``.
     """
     settings = Options.of(options)
-    sets = None if variants is None else _named_sets(variants, settings)
+    sets = None if variants is None else named_sets(variants, settings)
     design = settings.design(as_corpus(corpus), a, b)
     if sets is not None:
-        return _variant_test(design, sets, settings)
+        return variant_test(design, sets, settings)
     words = find_candidates(design, settings)
     reason = f"fewer than {settings.min_units} {design.unit}s use it"
     words = words.keep(words.units.sum(1) >= settings.min_units, reason).required()
@@ -117,57 +111,3 @@ def _log_rate_ratios(cells: Cells, labels: Labels, inside: np.ndarray) -> np.nda
         counting = (1 / (uses[:, 0].sum() + 0.5) + 1 / (uses[:, 1].sum() + 0.5)) / np.log(2) ** 2
         out[word, 0], out[word, 1] = abs(ratio), np.sqrt(max(squares - total**2 / len(span), counting))
     return out
-
-
-def _named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
-    if options.words is not None:
-        raise InputError("give either words or variants, and not both.")
-    if not isinstance(variants, Mapping):
-        sets: Any = [variants] if all(isinstance(item, str) for item in variants) else variants
-        ordered = [sorted(group) if isinstance(group, set) else as_list(group) for group in sets]
-        variants = {"/".join(map(str, group)): group for group in ordered}
-    for name, group in variants.items():
-        if len(set(as_list(group))) < 2:
-            raise InputError(
-                f"a set of variants needs two or more words, such as ['truck', 'lorry'], and {name!r} has fewer."
-            )
-    return {str(name): as_list(group) for name, group in variants.items()}
-
-
-def _variant_test(design: Design, sets: dict[str, list[str]], options: Options) -> Result:
-    corpus, skipped, members = design.corpus, {}, {}
-    for name, group in sets.items():
-        found = {index: word for word in group if (index := corpus.look_up(word)) >= 0}
-        absent = [word for word in group if corpus.look_up(word) < 0]
-        if len(found) > 1:
-            members[name] = found
-            design.notes.extend(f"{word!r}, of the set {name!r}, is not in the corpus." for word in absent)
-        else:
-            skipped[name] = "fewer than two of its variants are in the corpus"
-    each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
-    if not members:
-        Candidates([], each.ids, each.counts, each.units, each.capitalised, skipped).required()
-    places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]
-    bundles, widest = count_bundles(design, each.ids, options), max(map(len, places))
-
-    def split(batch: np.ndarray) -> Split:
-        parts = [np.pad(bundles.counts[:, places[i]], ((0, 0), (0, widest - len(places[i])))) for i in batch]
-        users = [np.flatnonzero(part.any(1)).astype(np.int32) for part in parts]
-        counts = np.concatenate([part[rows] for part, rows in zip(parts, users, strict=True)])
-        return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
-
-    totals = [count_uses(design, found, {}, together=True) for found in members.values()]
-    counts, units, capitalised = (
-        np.concatenate([getattr(total, name) for total in totals]) for name in ("counts", "units", "capitalised")
-    )
-    words = Candidates(list(members), np.arange(len(members)), counts, units, capitalised, skipped)
-    rows = [
-        (index, side, each.names[place], count)
-        for index, group in enumerate(places)
-        for place in group
-        for side, count in enumerate(each.counts[place])
-    ]
-    signal = share_signal(split, np.full(len(members), len(bundles.sizes)), bundles.stands_for)
-    return run_share_test(
-        "variants", signal, pd.DataFrame(rows, columns=["word", "side", "category", "count"]), design, words, options
-    )

@@ -1,12 +1,15 @@
 """The options that all tests share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import asdict, dataclass, fields
 from math import ceil
 from typing import Any
 
 from ..corpus.columns import Label
 from ..corpus.corpus import Corpus, as_list
+from ..corpus.sides import choose_sides
 from ..errors import InputError, check_non_negative, check_share, check_whole, listing
 from ..runtime import worker_count
 from .design import MIN_UNITS, Design, make_design
@@ -14,6 +17,17 @@ from .design import MIN_UNITS, Design, make_design
 NULL_DRAWS = 199
 MIN_COUNT = 50
 MAX_CONFIDENCE = 0.999
+_shared = ContextVar[dict[tuple[Corpus, str], Design]]("designs")
+
+
+@contextmanager
+def sharing_designs() -> Iterator[None]:
+    """Inside this block, tests of the same comparison make its design once."""
+    token = _shared.set({})
+    try:
+        yield
+    finally:
+        _shared.reset(token)
 
 
 @dataclass
@@ -98,11 +112,12 @@ class Options:
         return max(1, self.min_count if self.min_count is not None else 1 if self.words else MIN_COUNT)
 
     def design(self, corpus: Corpus, a: Label | None, b: Label | None) -> Design:
-        design = make_design(
-            corpus, a, b, unit=self.unit, strata=self.strata, keep_copies=self.keep_copies, seed=self.seed
-        )
-        design.check(self.fdr)
-        return design
+        choices: dict[str, Any] = {name: getattr(self, name) for name in ("unit", "strata", "keep_copies", "seed")}
+        made, key = _shared.get({}), (corpus, repr((choose_sides(corpus.regions, a, b, "corpus"), choices)))
+        if key not in made:
+            made[key] = make_design(corpus, a, b, **choices)
+        made[key].check(self.fdr)
+        return made[key]
 
     def recorded(self) -> dict[str, Any]:
         return {name: value for name, value in asdict(self).items() if name != "workers"}

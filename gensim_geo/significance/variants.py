@@ -1,0 +1,67 @@
+"""Sets of variants, such as truck and lorry, tested for how their uses divide."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..corpus.contents import bounds_of
+from ..corpus.corpus import as_list
+from ..errors import InputError
+from .bundles import count_bundles
+from .candidates import count_sets, count_uses
+from .categories import Split, run_share_test, share_signal
+from .design import Design
+from .options import Options
+from .result import Result
+
+Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
+
+
+def named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
+    if options.words is not None:
+        raise InputError("give either words or variants, and not both.")
+    if not isinstance(variants, Mapping):
+        sets: Any = [variants] if all(isinstance(item, str) for item in variants) else variants
+        ordered = [sorted(group) if isinstance(group, set) else as_list(group) for group in sets]
+        variants = {"/".join(map(str, group)): group for group in ordered}
+    for name, group in variants.items():
+        if len(set(as_list(group))) < 2:
+            raise InputError(
+                f"a set of variants needs two or more words, such as ['truck', 'lorry'], and {name!r} has fewer."
+            )
+    return {str(name): as_list(group) for name, group in variants.items()}
+
+
+def variant_test(design: Design, sets: dict[str, list[str]], options: Options) -> Result:
+    corpus, skipped, members, notes = design.corpus, {}, {}, list[str]()
+    for name, group in sets.items():
+        found = {index: word for word in group if (index := corpus.look_up(word)) >= 0}
+        absent = [word for word in group if corpus.look_up(word) < 0]
+        if len(found) > 1:
+            members[name] = found
+            notes.extend(f"{word!r}, of the set {name!r}, is not in the corpus." for word in absent)
+        else:
+            skipped[name] = "fewer than two of its variants are in the corpus"
+    words = count_sets(design, {name: list(found) for name, found in members.items()}, skipped).required()
+    each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
+    places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]
+    bundles, widest = count_bundles(design, each.ids, options), max(map(len, places))
+
+    def split(batch: np.ndarray) -> Split:
+        parts = [np.pad(bundles.counts[:, places[i]], ((0, 0), (0, widest - len(places[i])))) for i in batch]
+        users = [np.flatnonzero(part.any(1)).astype(np.int32) for part in parts]
+        counts = np.concatenate([part[rows] for part, rows in zip(parts, users, strict=True)])
+        return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
+
+    rows = [
+        (index, side, each.names[place], count)
+        for index, group in enumerate(places)
+        for place in group
+        for side, count in enumerate(each.counts[place])
+    ]
+    signal = share_signal(split, np.full(len(members), len(bundles.sizes)), bundles.stands_for)
+    tallies = pd.DataFrame(rows, columns=["word", "side", "category", "count"])
+    return run_share_test("variants", signal, tallies, replace(design, notes=design.notes + notes), words, options)
