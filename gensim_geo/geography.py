@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from .errors import InputError, listing
+from .spreadsheets import EMPTY
 
 _NAME_FIELDS = ("region", "name")
 
@@ -60,7 +61,7 @@ def _degrees(cells: Sequence[str | None], kind: str, limit: int) -> np.ndarray:
     texts = pd.Series(cells, dtype=object).fillna("").astype(str).str.strip()
     # Degrees never reach a thousand, so a comma can only be the decimal mark.
     degrees = pd.to_numeric(texts.str.replace(",", "."), errors="coerce").to_numpy(float)
-    wrong = ~(np.abs(degrees) <= limit) & ~texts.str.lower().isin(["", "na", "nan", "null"]).to_numpy()
+    wrong = ~(np.abs(degrees) <= limit) & ~texts.str.lower().isin(EMPTY).to_numpy()
     if wrong.any():
         raise InputError(f"{texts[wrong].iloc[0]!r} is no {kind}: expected decimal degrees from -{limit} to {limit}.")
     return degrees

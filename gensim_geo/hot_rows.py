@@ -7,11 +7,10 @@ import numpy as np
 
 from .layout import Scratch, Weights
 from .runtime import inner_kernel, kernel
-from .simd import add_scaled, address
+from .simd import ONE, add_scaled, address
 
-HOTTEST = 32  # rows that are merged every time; each doubling of the rank halves how often
+HOTTEST = 128  # rows that are merged every time; each doubling of the rank halves how often
 MERGE_EVERY = 1024  # centre words
-ONE = np.float32(1)
 
 
 @inner_kernel

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
-from .simd import LINE
+from .simd import LINE, aligned_zeros
 from .tiles import COLUMNS, ROWS
 
 PIECE = 64  # centre words trained between two write-backs
@@ -70,11 +70,7 @@ class Scratch(NamedTuple):
 
 def padded_zeros(rows: int, size: int) -> np.ndarray:
     """Rows that each start a cache line, whatever the CPU's register width."""
-    floats = LINE // 4
-    width = size + -size % floats
-    flat = np.zeros(rows * width + floats, np.float32)
-    start = -flat.ctypes.data % LINE // 4
-    return flat[start : start + rows * width].reshape(rows, width)
+    return aligned_zeros(rows, size + -size % (LINE // 4))
 
 
 def as_padded(table: np.ndarray) -> np.ndarray:

@@ -5,12 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from gensim.models import Word2Vec
 
 from .corpus.columns import Label
-from .corpus.contents import bounds_of
 from .errors import InputError, unknown_word
 from .likelihood import log_probabilities
+from .ragged import bounds_of, gather
 from .storage import PathLike
 from .trainable import TrainableModel
 from .vectors import Vectors
@@ -112,7 +113,8 @@ class GeoWord2Vec(TrainableModel):
         active, min_count = key
         counts = self._counts(active)
         kept = np.flatnonzero(counts >= min_count)
-        view.fill([self.wv.index_to_key[row] for row in kept.tolist()], self._summed(active, kept), counts[kept])
+        words = self.wv.index_to_key
+        view.fill([words[row] for row in kept.tolist()], self._summed(active, kept), counts[kept])
 
     def _counts(self, active: tuple[int, ...]) -> np.ndarray:
         counts = [self.differentials.word_counts(number, len(self.wv)) for number in active]
@@ -157,13 +159,20 @@ class GeoWord2Vec(TrainableModel):
         corpus = self._encode(sentences, None)
         words, own = self.corpus_rows(corpus)[corpus.contents.tokens], corpus.column("region")
         known = words >= 0
-        words, lengths = words[known], np.diff(bounds_of(known)[corpus.contents.offsets])
+        words, bounds = words[known], bounds_of(known)[corpus.contents.offsets]
         codes = own.codes if region is None else np.full(len(corpus), -1)
         shape, scores = (int(self.window), bool(self.sg), bool(self.cbow_mean)), np.zeros(len(corpus))
         for code in np.unique(codes):
-            rows, vectors = codes == code, self.region_wv(own.labels[code] if code >= 0 else region, facets).vectors
-            picked = words[np.repeat(rows, lengths)]
-            scores[rows] = log_probabilities(picked, bounds_of(lengths[rows]), (vectors, self.syn1), self._tree, shape)
+            rows, active = (
+                np.flatnonzero(codes == code),
+                self._active(own.labels[code] if code >= 0 else region, facets),
+            )
+            picked = gather(words, bounds, rows)
+            places, used = pd.factorize(picked)
+            tables = self._summed(active, used), self.syn1
+            scores[rows] = log_probabilities(
+                (picked, places), bounds_of(np.diff(bounds)[rows]), tables, self._tree, shape
+            )
         return scores[:total_sentences]
 
     def options(self) -> dict[str, Any]:

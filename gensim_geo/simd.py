@@ -7,11 +7,12 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 _FEATURES = get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
 LANES = 16 if "+avx512f" in _FEATURES.split(",") else 8
@@ -19,6 +20,15 @@ LINE = 64  # bytes in a cache line
 
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 REGISTER = ir.VectorType(FLOAT, LANES)
+ONE = np.float32(1)
+
+
+@register_jitable
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """A table of float32 that starts a cache line."""
+    flat = np.zeros(rows * width + LINE // 4, np.float32)
+    start = -np.int64(flat.ctypes.data) % LINE // 4
+    return flat[start : start + rows * width].reshape(rows, width)
 
 
 class Emitter:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from .storage import PathLike, replacing
 
+EMPTY = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")  # how programs write a missing number
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r\n]")
 
 

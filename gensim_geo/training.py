@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .corpus.contents import batches, bounds_of
 from .differentials import RowIndex
 from .errors import InputError
 from .kernels import train_plan
 from .layout import Options, Tree, Weights, new_scratch
 from .planning import Sampling, Spans, plan_job
+from .ragged import batches, bounds_of
 from .runtime import in_threads
 
 LONGEST_SPAN = 10_000  # tokens; a longer text trains as several, which no window crosses

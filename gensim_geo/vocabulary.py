@@ -11,13 +11,14 @@ from gensim.models import Word2Vec
 
 from . import model_state, storage
 from .corpus.columns import MISSING, Column, Label, clean_label, label_key
-from .corpus.contents import bounds_of, count_words
+from .corpus.contents import count_words
 from .corpus.corpus import Corpus, as_corpus, as_list
 from .differentials import Differentials
 from .errors import EmptyCorpusError, InputError, check_non_negative, check_whole, listing
 from .huffman import huffman_tree
 from .layout import Tree
 from .memory import check_fits
+from .ragged import bounds_of
 from .runtime import worker_count
 from .vectors import Vectors, Views
 

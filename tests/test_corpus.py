@@ -7,15 +7,19 @@ import subprocess
 import sys
 import zipfile
 from datetime import date
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
-from gensim.models.phrases import Phrases
+from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, Phrases
+from gensim.test.utils import datapath
+from gensim.utils import simple_preprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_geo import Corpus, GeoWord2Vec, InputError, RegionSentence, Result, join_phrases, storage, tokenize
+from gensim_geo.corpus import collocations
 
 LABELS = st.none() | st.sampled_from(["NA", "06", "é", 7])
 SENTENCES = st.builds(
@@ -77,6 +81,18 @@ def test_phrases_join_longest_first_and_never_across_punctuation():
     assert " ".join(joined[0].words) == "a hot_dog in new_york_city is hot dog days in st_louis new_york"
     assert joined.text(0)[slice(*joined.written.spans[3])] == "New York City"
     assert join_phrases(joined, ["a hot dog"])[0].words[0] == "a_hot_dog"
+
+
+def test_found_phrases_are_those_that_gensim_finds(monkeypatch):
+    monkeypatch.setattr(collocations, "BATCH_TOKENS", 5000)
+    texts = [simple_preprocess(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()] * 2
+    found = Phrases(texts, min_count=20, threshold=0.5, scoring="npmi", connector_words=ENGLISH_CONNECTOR_WORDS)
+    ours = {"_".join(words) for words in collocations.find_phrases(Corpus(texts))}
+    assert ours == set(found.export_phrases())
+    assert any(phrase.count("_") > 1 for phrase in ours)
+    counted = Corpus(RegionSentence(words, count=2) for words in texts[: len(texts) // 2])
+    assert {"_".join(words) for words in collocations.find_phrases(counted)} == ours
+    assert collocations.find_phrases(Corpus([["alone"]])) == []
 
 
 def test_gensims_phrases_join_as_gensim_joins_them():

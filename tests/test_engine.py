@@ -1,4 +1,4 @@
-from itertools import permutations, product
+from itertools import combinations, permutations, product
 
 import naive
 import numpy as np
@@ -7,9 +7,11 @@ from scipy import stats
 
 from gensim_geo.significance import engine
 from gensim_geo.significance.cells import Cells, Labels
+from gensim_geo.significance.draws import Draws
 from gensim_geo.significance.effects import squared_distances
 from gensim_geo.significance.options import Options
 from gensim_geo.significance.retrain import pooled_p
+from gensim_geo.significance.signal import Signal
 
 
 def cells_of(values, weights):
@@ -27,9 +29,7 @@ def labels_of(sides, strata=None):
 
 
 def run(values, weights, labels, by_residuals=True, **options):
-    signal = engine.Signal(
-        lambda words: cells_of(values[words], weights), np.full(len(values), len(weights)), by_residuals
-    )
+    signal = Signal(lambda words: cells_of(values[words], weights), np.full(len(values), len(weights)), by_residuals)
     return engine.run(signal, labels, [str(word) for word in range(len(values))], Options(**options))
 
 
@@ -67,6 +67,52 @@ def test_p_is_uniform_under_the_null_and_one_true_word_among_thousands_is_listed
     assert 0 < p[0] <= 0.05 / 8000
 
 
+def shared_signal(values, weights):
+    sizes = np.full(len(values), len(weights))
+    return Signal(lambda words: cells_of(values[words], weights), sizes, False, same_units=True)
+
+
+@pytest.mark.parametrize(("sides", "strata"), [("000111111", "000000000"), ("012012012", "000111111")])
+def test_words_that_share_shuffles_each_get_their_exact_statistic_and_p(sides, strata):
+    random, sides, strata = np.random.default_rng(5), np.array(list(sides), int), np.array(list(strata), int)
+    values, weights = random.normal(size=(21, 9, 1)) + sides[:, None], random.uniform(1, 3, 9)
+    deals = list(product(*(set(permutations(sides[strata == stratum])) for stratum in np.unique(strata))))
+    exact = np.array([[naive.statistic(v, weights, np.concatenate(d), strata, False) for d in deals] for v in values])
+    observed = np.array([naive.statistic(v, weights, sides, strata, False) for v in values])
+    signal, labels = shared_signal(values, weights), labels_of(sides, strata)
+    runs = [engine.run(signal, labels, list("w" * 21), Options(seed=seed, workers=1)) for seed in range(100)]
+    assert runs[0].statistic == pytest.approx(observed, rel=1e-3)
+    reached = (exact >= observed[:, None] * (1 - 1e-4)).mean(1)
+    assert stats.hmean([outcome.p for outcome in runs]) == pytest.approx(reached, rel=0.1)
+
+
+def test_draws_shared_among_threads_are_tallied_as_if_made_in_turn():
+    sides = np.arange(30) % 2
+    values = np.random.default_rng(6).normal(size=(40, 30, 1)) + np.linspace(0.5, 2, 40)[:, None, None] * sides[:, None]
+    signal, words = shared_signal(values, np.ones(30)), np.arange(40)
+    shared, in_turn = (Draws(signal, labels_of(sides), list("w" * 40), Options(workers=3), False) for _ in range(2))
+    for draws in (shared, in_turn):
+        draws.advance(words, 199)
+    list(shared.refine(words, 199, 16_199))
+    for most in range(1199, 16_200, 1000):
+        in_turn.advance(words, most)
+    assert 5 < ((shared.tally.draws > 199) & (shared.tally.exceedances == 20)).sum() < 35
+    assert all(map(np.array_equal, shared.tally, in_turn.tally))
+
+
+def test_each_sides_own_test_agrees_with_exact_enumeration():
+    random, sides = np.random.default_rng(7), np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3])
+    values, weights, strata = random.normal(size=(11, 3)) + (sides == 1)[:, None], random.uniform(1, 3, 11), 0 * sides
+    signal = Signal(lambda words: cells_of(np.tile(values, (len(words), 1, 1)), weights), np.full(300, 11), True)
+    outcome = engine.run(signal, labels_of(sides), list(map(str, range(300))), Options(), lambda *_: np.full(300, 9999))
+    assert np.isnan(outcome.statistic[3::4]).all()
+    for side in range(3):
+        deals = (np.isin(np.arange(11), inside) for inside in combinations(range(11), (sides == side).sum()))
+        observed, *exact = (naive.statistic(values, weights, deal, strata, True) for deal in (sides == side, *deals))
+        assert outcome.statistic[side::4] == pytest.approx(observed, rel=1e-4)
+        assert stats.hmean(outcome.p[side::4]) == pytest.approx(np.mean(exact >= observed * (1 - 1e-4)), rel=0.05)
+
+
 def test_a_word_that_never_varies_has_p_one():
     assert run(np.full((1, 12, 3), 0.3), np.linspace(1, 3, 12), labels_of(np.arange(12) % 2)).p == [1]
 
@@ -84,7 +130,7 @@ def test_effect_is_unbiased_and_its_error_is_about_right():
 
 def test_one_shuffle_serves_all_words():
     values, sides = np.tile(np.random.default_rng(3).normal(size=(10, 2)), (3, 1, 1)), np.arange(10, dtype=np.int32) % 2
-    signal = engine.Signal(lambda words: cells_of(values[words], np.ones(10)), np.full(3, 10), True)
+    signal = Signal(lambda words: cells_of(values[words], np.ones(10)), np.full(3, 10), True)
     effects = engine.joint_effects(signal, labels_of(sides), np.array([sides, np.sort(sides)]), 2)
     halves = values[0, :5], values[0, 5:]
     expected = ((halves[0].mean(0) - halves[1].mean(0)) ** 2).sum() - sum(

@@ -2,10 +2,12 @@
 
 import types
 
+import numpy as np
 import pytest
 from gensim.test import test_word2vec as theirs
+from gensim.utils import RepeatCorpus
 
-from gensim_geo import GeoWord2Vec
+from gensim_geo import Corpus, GeoWord2Vec
 
 NEW_WORDS = "adds words under hierarchical softmax, which we refuse"
 OLD_FILE = "loads a plain Word2Vec file, and we check the type"
@@ -26,6 +28,7 @@ EXCLUDED = {
     "test_file_should_not_be_compressed": "expects TypeError for a malformed sentence; ours is a ValueError",
     "test_sentences_should_not_be_a_generator": "expects TypeError for a malformed sentence; ours is a ValueError",
     "test_persistence_word2vec_format_combination_with_standard_persistence": "expects AttributeError for another kind",
+    "test_parallel": "one run on racing threads, which stock gensim fails now and then; see the median below",
     "test_method_in_bulk": "gensim itself skips it",
 }
 
@@ -43,6 +46,14 @@ def our_model(monkeypatch):
 
 
 TestWord2Vec = type("TestWord2Vec", (theirs.TestWord2VecModel,), dict.fromkeys(EXCLUDED))
+
+
+def test_parallel_training_finds_the_neighbour_in_the_median_run():
+    corpus, ranks = Corpus(RepeatCorpus(list(theirs.LeeCorpus()), 10000)), []
+    for seed in range(9):
+        wv = WithStockDefaults(corpus, vector_size=16, min_count=330, workers=4, seed=seed).wv
+        ranks.append(wv.rank("israeli", "palestinian") - 1)
+    assert np.median(ranks) < 6
 
 
 def test_every_exclusion_names_a_real_test():

@@ -1,6 +1,5 @@
 """The arrays of an encoded corpus, and how they are subset and saved."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -8,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..ragged import batches, bounds_of, gather
 from ..runtime import kernel
-from ..storage import GrowingArray, scratch_array
+from ..storage import GrowingArray
 from .columns import Column, recode
 from .tokenizers import as_texts, utf8
 
@@ -58,21 +58,6 @@ class Contents:
         return np.searchsorted(self.offsets, tokens, "right") - 1
 
 
-def batches(bounds: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
-    """Runs of rows that each span about ``size``, or one row where that is longer."""
-    start = 0
-    while start < len(bounds) - 1:
-        stop = max(start + 1, int(np.searchsorted(bounds, bounds[start] + size, "right")) - 1)
-        yield start, stop
-        start = stop
-
-
-def bounds_of(lengths: np.ndarray) -> np.ndarray:
-    bounds = np.zeros(len(lengths) + 1, np.int64)
-    np.cumsum(lengths, out=bounds[1:])
-    return bounds
-
-
 def slots_of(ids: np.ndarray, vocabulary: int) -> np.ndarray:
     """Each corpus word's position in ``ids``, or -1."""
     slots = np.full(vocabulary, -1, np.int32)
@@ -113,28 +98,6 @@ def rank_words(contents: Contents) -> Contents:
     recode(contents.tokens, rank)
     contents.words = [contents.words[word] for word in order]
     return contents
-
-
-def gather(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """``values[bounds[row]:bounds[row + 1]]`` for each row, end to end."""
-    return gather_runs(values, bounds[rows], bounds[rows + 1])
-
-
-def gather_runs(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
-    item = values.itemsize * int(np.prod(values.shape[1:]))
-    gathered = scratch_array(int((stops - starts).sum()) * item, np.uint8)
-    _copy_runs(values.reshape(-1).view(np.uint8), starts * item, stops * item, gathered)
-    return gathered.view(values.dtype).reshape(-1, *values.shape[1:])
-
-
-@kernel
-def _copy_runs(source: np.ndarray, starts: np.ndarray, stops: np.ndarray, target: np.ndarray) -> None:
-    filled = 0
-    for run in range(len(starts)):
-        part, room = source[starts[run] : stops[run]], target[filled:]
-        for at in range(len(part)):
-            room[at] = part[at]
-        filled += len(part)
 
 
 def take(contents: Contents, rows: np.ndarray) -> Contents:

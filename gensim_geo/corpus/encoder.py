@@ -11,10 +11,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..errors import InputError, listing
+from ..ragged import batches, bounds_of
 from ..storage import GrowingArray
 from . import tokenizers
 from .columns import ColumnBuilder, Interner, merge_spellings
-from .contents import Contents, WrittenBuilder, batches, bounds_of, rank_words
+from .contents import Contents, WrittenBuilder, rank_words
 from .sentence import RegionSentence, as_sentence
 from .spacing import SpacingCheck
 from .times import as_years

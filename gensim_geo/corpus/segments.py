@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..ragged import bounds_of
 from ..runtime import inner_kernel, kernel
-from .contents import Written, bounds_of
+from .contents import Written
 from .corpus import Corpus
 
 LONGEST = 120  # tokens

@@ -4,9 +4,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import check_whole
+from ..ragged import batches, bounds_of
 from ..runtime import kernel
 from .columns import MISSING
-from .contents import BATCH_TOKENS, batches, bounds_of, slots_of
+from .contents import BATCH_TOKENS, slots_of
 from .tagging import Tagger
 
 USES = 2000

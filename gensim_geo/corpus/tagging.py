@@ -14,10 +14,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError, listing
+from ..ragged import batches, bounds_of, gather_runs
 from ..runtime import progress_bar
 from ..storage import scratch_array
 from .columns import MISSING, Column, Interner
-from .contents import batches, bounds_of, gather_runs
 from .corpus import Corpus
 from .encoder import GIVEN_TAGS
 from .segments import split_sentences

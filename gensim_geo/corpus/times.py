@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
+from ..spreadsheets import EMPTY
 
 # A day and a month in unknown order (01/02/2024) is not here: that needs time_format.
 _UNAMBIGUOUS = ("ISO8601", "%a %b %d %H:%M:%S %z %Y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")
-EMPTY = ("", "na", "n/a", "#n/a", "nan", "nat", "null", "none", "\\n")  # how programs write a missing number
 _LAST_YEAR = 9999
 _FIRST_UNIX_TIME = 1e8  # March 1973; smaller numbers could be dates such as 20240131
 _LAST_UNIX_TIME = 1e11

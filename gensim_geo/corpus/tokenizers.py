@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -54,17 +54,24 @@ def tokenize(text: str) -> list[str]:
     >>> tokenize("Don’t miss the CAFÉ, @ann! #brunch https://example.org/menu")
     ["don't", 'miss', 'the', 'café', '<user>', '#brunch', '<url>']
     """
-    tokens = _scan(as_texts([text]))
-    return [normalise(tokens.forms[form]) for form in tokens.form_ids]
+    try:
+        data = np.frombuffer(bytearray(text or "", "utf-8"), np.uint8)
+    except UnicodeEncodeError as error:
+        raise _not_text(error) from None
+    count, (_, _, form_bytes, form_bounds) = _find_tokens(data, np.array([0, len(data)]))
+    forms = form_bytes.tobytes()
+    return [normalise(forms[start:stop].decode()) for start, stop in pairwise(form_bounds[: count + 1].tolist())]
+
+
+def _not_text(error: UnicodeEncodeError) -> InputError:
+    return InputError(f"the text {error.object[:60]!r} holds half of a surrogate pair, which is no character.")
 
 
 def as_texts(texts: Sequence[str | None]) -> pa.Array:
     try:
         return pa.array(texts, pa.large_string())
     except UnicodeEncodeError as error:
-        raise InputError(
-            f"the text {error.object[:60]!r} holds half of a surrogate pair, which is no character."
-        ) from None
+        raise _not_text(error) from None
 
 
 def utf8(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
@@ -74,12 +81,15 @@ def utf8(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
     return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]].copy(), bounds - bounds[0]
 
 
-def _scan(texts: pa.Array) -> Tokens:
-    data, bounds = utf8(texts)
+def _find_tokens(data: np.ndarray, bounds: np.ndarray) -> tuple[int, tuple[np.ndarray, ...]]:
     most = len(data)  # untouched pages of these arrays cost nothing
-    lengths, spans = np.empty(len(texts), np.int64), np.empty((most, 2), np.int32)
-    form_bytes, form_bounds = np.empty(most, np.uint8), np.zeros(most + 1, np.int64)
-    count = scanner.scan(data, bounds, scanner.character_classes(), (lengths, spans, form_bytes, form_bounds))
+    lengths, spans = np.empty(len(bounds) - 1, np.int64), np.empty((most, 2), np.int32)
+    found = lengths, spans, np.empty(most, np.uint8), np.zeros(most + 1, np.int64)
+    return scanner.scan(data, bounds, scanner.character_classes(), found), found
+
+
+def _scan(texts: pa.Array) -> Tokens:
+    count, (lengths, spans, form_bytes, form_bounds) = _find_tokens(*utf8(texts))
     written = pa.LargeStringArray.from_buffers(count, pa.py_buffer(form_bounds), pa.py_buffer(form_bytes))
     coded = written.dictionary_encode()
     forms, form_ids = coded.dictionary.to_pylist(), coded.indices.to_numpy()

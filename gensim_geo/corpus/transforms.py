@@ -5,11 +5,12 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from gensim.models.phrases import ENGLISH_CONNECTOR_WORDS, FrozenPhrases, Phrases
+from gensim.models.phrases import FrozenPhrases, Phrases
 
 from ..errors import InputError
 from ..runtime import kernel, worker_count
 from ..storage import scratch_array
+from .collocations import find_phrases
 from .columns import MISSING, Column, Interner
 from .contents import BATCH_TOKENS, Written, rank_words
 from .corpus import Corpus, as_corpus, as_list
@@ -45,12 +46,12 @@ def join_phrases(
 ) -> Corpus:
     """Make each phrase one word, such as ``hot_dog``. The longest match wins, and none spans punctuation.
 
-    :param phrases: a list such as ``["hot dog"]``, or gensim's Phrases. By default gensim finds them.
+    :param phrases: a list such as ``["hot dog"]``, or gensim's Phrases. By default, those that
+        it would find with ``min_count=20, threshold=0.5, scoring="npmi"`` and its English connector words.
     """
     corpus = as_corpus(corpus)
     if phrases is None:
-        texts = (sentence.words for sentence in corpus)
-        phrases = Phrases(texts, min_count=20, threshold=0.5, scoring="npmi", connector_words=ENGLISH_CONNECTOR_WORDS)
+        phrases = find_phrases(corpus)
     if isinstance(phrases, Phrases):
         phrases = phrases.freeze()
     if isinstance(phrases, FrozenPhrases):

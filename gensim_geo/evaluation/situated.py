@@ -63,7 +63,7 @@ def situated_similarity(
             ]
             if pairs:
                 spaces = {
-                    "JOINT": joint.region_wv(region),
+                    "JOINT": joint.region_wv(region, min_count=joint.min_count),
                     "INDIVIDUAL": plain_model(own, **options).wv,
                     "-GEO": blind.wv,
                 }

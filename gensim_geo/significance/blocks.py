@@ -5,8 +5,8 @@ from itertools import pairwise
 import numpy as np
 
 from ..corpus.columns import totals_by
-from ..corpus.contents import bounds_of
 from ..corpus.corpus import Corpus
+from ..ragged import bounds_of
 from .regrouping import regroup
 
 BLOCKS = 50

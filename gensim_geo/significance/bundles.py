@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.contents import bounds_of, slots_of
+from ..corpus.contents import slots_of
+from ..ragged import bounds_of
 from ..runtime import kernel
 from ..storage import scratch_array
 from .candidates import UnitTexts, unit_texts

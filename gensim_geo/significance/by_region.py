@@ -11,12 +11,13 @@ from .design import Design
 from .options import Options
 from .result import Result
 from .shuffling import ENOUGH
+from .signal import Signal
 
 MOST_DRAWS = 199_999
 
 
 def tabulate_by_region(
-    signal: engine.Signal, design: Design, names: list[str], result: Result, options: Options
+    signal: Signal, design: Design, names: list[str], result: Result, options: Options
 ) -> pd.DataFrame:
     """Benjamini and Bogomolov (2014): within each of the R listed words of m, correct at fdr * R / m.
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 
 from ..scores import jensen_shannon
-from . import engine
 from .candidates import Candidates
 from .cells import Cells, unit_weights
 from .design import Design
 from .options import Options
 from .result import Result
+from .signal import Signal
 from .verdict import run_test
 
 
@@ -26,7 +26,7 @@ class Split(NamedTuple):
 
 def share_signal(
     split: Callable[[np.ndarray], Split], sizes: np.ndarray, stands_for: np.ndarray | None = None
-) -> engine.Signal:
+) -> Signal:
     def cells(words: np.ndarray) -> Cells:
         starts, units, counts = split(words)
         totals = counts.sum(1)
@@ -35,11 +35,11 @@ def share_signal(
             starts, units, shares.astype(np.float32), unit_weights(totals), np.ascontiguousarray(counts, float)
         )
 
-    return engine.Signal(cells, sizes, False, stands_for=stands_for)
+    return Signal(cells, sizes, False, stands_for=stands_for)
 
 
 def run_share_test(
-    name: str, signal: engine.Signal, tallies: pd.DataFrame, design: Design, words: Candidates, options: Options
+    name: str, signal: Signal, tallies: pd.DataFrame, design: Design, words: Candidates, options: Options
 ) -> Result:
     """``tallies`` has the columns word and side (both positions), category and count."""
 

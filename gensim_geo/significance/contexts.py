@@ -13,10 +13,11 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ..corpus.columns import recode
-from ..corpus.contents import batches, bounds_of, slots_of
+from ..corpus.contents import slots_of
 from ..corpus.corpus import Corpus
-from ..layout import padded_zeros
+from ..ragged import batches, bounds_of
 from ..runtime import in_threads, one_blas_thread
+from ..simd import aligned_zeros
 from ..storage import scratch_array
 from .blind import SIZE, blind_vectors
 from .cells import Cells
@@ -109,7 +110,7 @@ def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> R
 
 
 def _aligned(tables: np.ndarray) -> np.ndarray:
-    copy = padded_zeros(len(tables), tables[0].size).reshape(tables.shape)
+    copy = aligned_zeros(len(tables), tables[0].size).reshape(tables.shape)
     copy[:] = tables
     return copy
 

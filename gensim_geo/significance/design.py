@@ -9,10 +9,11 @@ import pandas as pd
 from scipy import special, stats
 
 from ..corpus.columns import MISSING, Label, totals_by
-from ..corpus.contents import bounds_of, count_words
+from ..corpus.contents import count_words
 from ..corpus.corpus import PERIODS, Corpus, as_list
 from ..corpus.sides import choose_sides, side_of_rows
 from ..errors import InputError, listing
+from ..ragged import bounds_of
 from .copies import find_copies
 from .units import assign_units, combine
 

@@ -1,45 +1,22 @@
-"""The permutation engine: batches of words, sequential stopping, p-values."""
+"""The permutation engine: sequential stopping and p-values."""
 
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
 
-from ..corpus.contents import batches, bounds_of
 from ..runtime import in_threads, progress_bar
-from ..simd import LANES
 from .cells import Cells, Labels
 from .counting import counting_p
-from .design import Design
-from .effects import squared_distances
+from .draws import BATCH_WORK, Draws
 from .options import Options
-from .shuffling import ENOUGH, Tally, permute
+from .shuffling import ENOUGH
+from .signal import BATCH_CELLS, Signal, word_batches
 
 FIRST_DRAWS = 999
 MOST_CHEAP_DRAWS = 99_999
 MIN_TESTS = 2000  # a short list gets the precision that this many words would
-BATCH_CELLS = 1 << 15
-BATCH_WORK = 1 << 27  # cells times draws: a fraction of a second, so that Ctrl-C is soon heard
-
-
-@dataclass(frozen=True)
-class Signal:
-    """What a test measures. Words are positions in the list of words to test."""
-
-    cells: Callable[[np.ndarray], Cells]
-    sizes: np.ndarray  # the work of making each word's cells; at least their number
-    by_residuals: bool
-    effects: Callable[[Cells, Labels, np.ndarray], np.ndarray] = squared_distances
-    stands_for: np.ndarray | None = None  # where cells are for bundles of units, one unit from each
-    same_units: bool = False  # every word has one axis and the same cells, so one shuffle can serve many
-
-    def labels(self, design: Design, options: Options) -> Labels:
-        units = slice(None) if self.stands_for is None else self.stands_for
-        return Labels(design.unit_side[units], design.unit_stratum[units], len(design.sides), options.min_units)
 
 
 Scores = Callable[[np.ndarray], np.ndarray]
@@ -58,48 +35,25 @@ class Outcome(NamedTuple):
     freedom: np.ndarray  # and its degrees of freedom
 
 
-def word_batches(
-    signal: Signal, words: np.ndarray, most_cells: int = BATCH_CELLS, together: int = 1
-) -> Iterator[np.ndarray]:
-    """Runs of whole packs of ``together`` words."""
-    bounds = bounds_of(signal.sizes[words])
-    bounds = np.append(bounds[:-1:together], bounds[-1])
-    return (words[start * together : stop * together] for start, stop in batches(bounds, max(most_cells, 1)))
-
-
 def run(
     signal: Signal, labels: Labels, keys: Sequence[str], options: Options, each_side: DrawsWanted | None = None
 ) -> Outcome:
-    """Test every word. ``keys`` name the words' random streams, so batches and threads change nothing.
-
-    With ``each_side``, a word has a test for each side against the rest, and that says how far to go.
-    """
-    shape = len(keys), labels.sides if each_side else 1
-    together = LANES if signal.same_units and not each_side else 1
-    null = np.zeros((len(keys), 0 if each_side else options.null_draws), np.float32)
-    draws, exceedances = np.zeros((2, *shape), np.int64)
-    tally = Tally(np.full(shape, np.nan), draws + np.arange(shape[1]), draws, exceedances, null)
+    """Test every word. With ``each_side``, which says how far to go, test each of its sides against the rest."""
+    draws = Draws(signal, labels, keys, options, each_side is not None)
+    tally, shape = draws.tally, draws.tally.draws.shape
     effects, freedom, floor = np.full((*shape, 2), np.nan), np.ones(shape), np.zeros(shape)
-    streams = np.array([zlib.crc32(key.encode()) * (together == 1) for key in keys], np.uint64) << np.uint64(32)
-    streams ^= np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
-
-    def draw(words: np.ndarray, most: int) -> Cells:
-        cells, part = signal.cells(words), Tally(*(array[words] for array in tally))
-        permute(cells, labels, signal.by_residuals, together, streams[words] + np.uint64(most), most, part)
-        for array, values in zip(tally, part, strict=True):
-            array[words] = values
-        return cells
 
     def begin(words: np.ndarray) -> int:
-        cells, inside = draw(words, most), tally.side[words]
+        cells, inside = draws.advance(words, most), tally.side[words]
         floor[words] = counting_p(cells, labels, inside, chosen=not each_side)
         effects[words], freedom[words] = signal.effects(cells, labels, inside), _freedom(cells, labels, inside)
         return len(words)
 
     # A pack goes on as long as its slowest word, so it stops early for the open words to be packed anew.
-    most = min(max(FIRST_DRAWS * (together == 1), options.null_draws), options.n_permutations or MOST_CHEAP_DRAWS)
+    most = max(FIRST_DRAWS if draws.together == 1 else 0, options.null_draws)
+    most = min(most, options.n_permutations or most)
     with progress_bar("Testing", len(keys), "words") as bar:
-        first_batches = word_batches(signal, np.arange(len(keys)), BATCH_CELLS, together)
+        first_batches = word_batches(signal, np.arange(len(keys)), BATCH_CELLS, draws.together)
         for done in in_threads(begin, first_batches, options.workers):
             bar.update(done)
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
@@ -116,16 +70,14 @@ def run(
             more = int(np.broadcast_to(wanted, len(keys))[open_words].max()) - most
             more = min(max(more, 0 if options.n_permutations else most // 4), 3 * most)
             more = min(more, max(FIRST_DRAWS, 8 * BATCH_WORK // int(signal.sizes[open_words].max())))
+            for done in draws.refine(open_words, most, most + more):
+                bar.update(done)
             most += more
-            most_cells = min(BATCH_CELLS, BATCH_WORK // more, int(signal.sizes[open_words].sum()) // 16)
-            open_batches = word_batches(signal, open_words, most_cells, together)
-            for cells in in_threads(partial(draw, most=most), open_batches, options.workers):
-                bar.update(more * (len(cells.starts) - 1))
 
     stopped = tally.exceedances >= ENOUGH
     p = np.where(stopped, ENOUGH / np.maximum(tally.draws, 1), (1 + tally.exceedances) / (1 + tally.draws))
     columns = tally.statistic, tally.side, np.maximum(p, floor), effects[..., 0], effects[..., 1], freedom
-    return Outcome(null, *(column.ravel() for column in columns))
+    return Outcome(tally.null, *(column.ravel() for column in columns))
 
 
 def joint_effects(signal: Signal, labels: Labels, shuffles: np.ndarray, workers: int) -> np.ndarray:

@@ -12,9 +12,9 @@ from ..scores import log_ratios
 from .bundles import Bundles, count_bundles
 from .candidates import find_candidates
 from .cells import Cells, Labels
-from .engine import Signal
 from .options import Options
 from .result import Result
+from .signal import Signal
 from .variants import Variants, named_sets, variant_test
 from .verdict import run_test
 

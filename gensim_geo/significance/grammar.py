@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from ..corpus.columns import Label
-from ..corpus.contents import bounds_of
 from ..corpus.corpus import as_corpus
 from ..corpus.tag_sample import USES, tagged_uses
 from ..corpus.tagging import Tagger
+from ..ragged import bounds_of
 from .candidates import find_candidates
 from .categories import Split, run_share_test, share_signal
 from .occurrences import unit_cap

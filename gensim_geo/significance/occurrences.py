@@ -4,7 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..corpus.contents import bounds_of, gather, slots_of
+from ..corpus.contents import slots_of
+from ..ragged import bounds_of, gather
 from ..runtime import kernel
 from ..sampling import draw
 from ..storage import scratch_array

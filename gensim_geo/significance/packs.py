@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..runtime import summing_kernel
-from ..simd import LANES, LINE
+from ..simd import LANES, aligned_zeros
 from .cells import Cells, Labels
 
 SIDE, START, STOP, STRATUM = range(4)
@@ -23,13 +23,6 @@ class Pack(NamedTuple):
     totals: np.ndarray  # per stratum and lane: 1 / weight, and variance
     counted: np.ndarray  # per side: whether it has enough units
     words: int  # 1 or LANES
-
-
-@summing_kernel
-def _aligned_zeros(rows: int, width: int) -> np.ndarray:
-    flat = np.zeros(rows * width + LINE // 4, np.float32)
-    start = -np.int64(flat.ctypes.data) % LINE // 4
-    return flat[start : start + rows * width].reshape(rows, width)
 
 
 @summing_kernel
@@ -81,7 +74,7 @@ def make_pack(cells: Cells, first: int, words: int, labels: Labels, by_residuals
         counted[side] = labels.min_units <= members[side] <= len(order) - labels.min_units
     if labels.sides == 2:  # the larger mirrors the other
         counted[int(members[1] >= members[0])] = False
-    rows, masses = _aligned_zeros(len(order), axes + -axes % LANES), _aligned_zeros(len(order), words << by_residuals)
+    rows, masses = aligned_zeros(len(order), axes + -axes % LANES), aligned_zeros(len(order), words << by_residuals)
     totals, mean = np.zeros((len(strata) - 1, 2 * LANES), np.float32), np.zeros(axes)
     for lane in range(min(words, len(cells.starts) - 1 - first)):
         values, weights = cells.values[cells.starts[first + lane] :], cells.weights[cells.starts[first + lane] :]

@@ -6,7 +6,8 @@ This is spherical k-means on tf-idf vectors, a passage at a time, started from t
 import numpy as np
 from scipy import sparse
 
-from ..corpus.contents import Contents, batches, bounds_of
+from ..corpus.contents import Contents
+from ..ragged import batches, bounds_of
 from ..runtime import kernel, summing_kernel
 from ..sampling import scramble
 

@@ -16,11 +16,11 @@ from .candidates import Candidates, find_candidates
 from .contexts import AXES, ContextSpace, fit_space, uses_per_unit
 from .design import Design
 from .effects import squared_distances
-from .engine import Signal
 from .occurrences import sample_uses, unit_cap
 from .options import Options
 from .result import Result
 from .retrain import REPLICATES, retrain_test
+from .signal import Signal
 from .verdict import run_test
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..corpus.contents import bounds_of
 from ..corpus.corpus import as_list
 from ..errors import InputError
+from ..ragged import bounds_of
 from .bundles import count_bundles
 from .candidates import count_sets, count_uses
 from .categories import Split, run_share_test, share_signal

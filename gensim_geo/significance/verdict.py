@@ -14,10 +14,11 @@ from .candidates import Candidates
 from .design import Design
 from .options import Options
 from .result import Result
+from .signal import Signal
 
 
 def run_test(
-    name: str, signal: engine.Signal, design: Design, words: Candidates, options: Options, scores: engine.Scores
+    name: str, signal: Signal, design: Design, words: Candidates, options: Options, scores: engine.Scores
 ) -> Result:
     """Run the permutation engine on a signal. ``scores`` gives the paper's score for each word's standout side."""
     outcome = engine.run(signal, signal.labels(design, options), words.names, options)

@@ -10,9 +10,10 @@ import pandas as pd
 import pyarrow as pa
 
 from ...errors import InputError
+from ...spreadsheets import EMPTY
 from ..columns import label_key
 from ..corpus import as_list
-from ..times import EMPTY, as_years
+from ..times import as_years
 
 _ORDERINGS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
