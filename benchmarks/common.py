@@ -42,14 +42,14 @@ def show(rows, digits=3):
 
 
 @contextmanager
-def peak_memory(figures, name):
-    """The most memory, in GB, that is not backed by a file, in this process and its children. Linux only."""
+def peak_memory(figures, name, own=True):
+    """The most memory, in GB, that is not backed by a file, in this process's children and its ``own``. Linux only."""
     process, stop = psutil.Process(), threading.Event()
 
     def watch():
         while True:
             with suppress(psutil.Error):
-                infos = [each.memory_info() for each in (process, *process.children(recursive=True))]
+                infos = [each.memory_info() for each in [process] * own + process.children(recursive=True)]
                 figures[name] = max(figures.get(name, 0), sum(info.rss - info.shared for info in infos) / 1e9)
             if stop.wait(0.1):
                 return
@@ -63,7 +63,7 @@ def peak_memory(figures, name):
         watcher.join()
 
 
-def measure(rows, name, action):
+def measure(rows, name, action, own=True):
     row = rows.setdefault(name, {})
-    with peak_memory(row, "GB"), stopwatch(row, "seconds"):
+    with peak_memory(row, "GB", own), stopwatch(row, "seconds"):
         return action()
