@@ -85,12 +85,12 @@ def test_phrases_join_longest_first_and_never_across_punctuation():
 
 def test_found_phrases_are_those_that_gensim_finds(monkeypatch):
     monkeypatch.setattr(collocations, "BATCH_TOKENS", 5000)
-    texts = [simple_preprocess(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()] * 2
+    texts = [simple_preprocess(line) for line in Path(datapath("lee_background.cor")).read_text().splitlines()] * 4
     found = Phrases(texts, min_count=20, threshold=0.5, scoring="npmi", connector_words=ENGLISH_CONNECTOR_WORDS)
     ours = {"_".join(words) for words in collocations.find_phrases(Corpus(texts))}
     assert ours == set(found.export_phrases())
     assert any(phrase.count("_") > 1 for phrase in ours)
-    counted = Corpus(RegionSentence(words, count=2) for words in texts[: len(texts) // 2])
+    counted = Corpus(RegionSentence(words, count=4) for words in texts[: len(texts) // 4])
     assert {"_".join(words) for words in collocations.find_phrases(counted)} == ours
     assert collocations.find_phrases(Corpus([["alone"]])) == []
 
