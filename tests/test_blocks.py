@@ -4,6 +4,7 @@ import pytest
 from corpora import topical_sentences
 
 from gensim_geo import Corpus, InputError, RegionSentence, explain, frequency_test, null_model
+from gensim_geo.evaluation import fake_regions
 from gensim_geo.significance import regrouping
 from gensim_geo.significance.design import make_design
 
@@ -59,6 +60,17 @@ def test_shuffled_texts_with_hidden_authors_are_refused_unless_blocks_are_asked_
             test(corpus)
     assert frequency_test(corpus, unit="block").about["unit"] == "block"
     assert len(explain(corpus, "t0w0").examples)
+
+
+def test_whole_speeches_in_random_order_are_gathered_and_not_refused(speeches):
+    turns = [speeches[start : start + SPEECH] for start in range(0, len(speeches), SPEECH)]
+    whole = [turn[0]._replace(words=[word for s in turn for word in s.words]) for turn in turns]
+    assert gathered(whole, make_design(withheld(whole))) > 0.9
+    assert frequency_test(withheld(whole)).significant.empty
+
+
+def test_text_with_no_labels_at_all_can_be_dealt_into_fake_regions(speeches):
+    assert fake_regions(Corpus(s.words for s in speeches)).regions == ["A", "B"]
 
 
 def test_shuffled_texts_that_are_independent_are_tested_even_with_copies(speeches):

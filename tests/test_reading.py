@@ -245,3 +245,8 @@ def test_unspaced_scripts_split_into_words(language, module, text, word):
     words = read_corpus(pd.DataFrame({"text": [f"{text} @ann"], "region": "X"}), language=language)[0].words
     assert word in words
     assert words[-1] == "<user>"
+
+
+def test_geosglm_saved_with_quoted_cells_keeps_its_regions(tmp_path):
+    (tmp_path / "tweets").write_text('"1"\t"NY"\t"We won"\n')
+    assert read_corpus(tmp_path / "tweets", format="geosglm")[0][:2] == (["we", "won"], "NY")

@@ -25,6 +25,8 @@ class Echoes(NamedTuple):
 
 def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc: np.ndarray | None) -> Echoes:
     """``rows`` are those that take part, in the order of their blocks."""
+    if np.ptp(row_side[rows]) == 0:
+        return Echoes()
     place = np.full(len(corpus), -1, np.int32)
     place[rows] = np.arange(len(rows))
     pairs = _rare_pairs(corpus, place >= 0)

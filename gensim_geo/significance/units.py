@@ -8,7 +8,7 @@ import pandas as pd
 from ..corpus.columns import MISSING, totals_by
 from ..corpus.corpus import Corpus
 from ..errors import InputError
-from .blocks import block_size, cut_blocks
+from .blocks import PASSAGE_TOKENS, block_size, cut_blocks
 from .echoes import find_echoes
 
 DOCS_PER_BLOCK = 10  # with fewer, documents stay the units
@@ -20,7 +20,7 @@ class Units(NamedTuple):
     of_row: np.ndarray  # -1 for rows that take no part
     notes: list[str]
     regrouped: bool = False
-    scattered: bool = False  # the texts share sources that blocks cannot gather
+    scattered: bool = False  # the texts share sources, and are too short and too mixed to be gathered
 
 
 def _default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
@@ -70,14 +70,15 @@ def _blocks(
     order = np.argsort(parts, kind="stable")
     rows, parts = rows[order], parts[order]
     echoes, row_unit = find_echoes(corpus, rows, row_side, row_doc), np.full(len(corpus), -1, np.int32)
-    size = block_size(totals_by(row_side[rows], corpus.text_sizes()[rows]))
+    sizes = corpus.text_sizes()[rows]
+    size, short = block_size(totals_by(row_side[rows], sizes)), np.average(sizes, weights=sizes) < PASSAGE_TOKENS
     row_unit[rows] = cut_blocks(corpus, rows, parts, size, echoes.spread)
     made = "passages that share rare words and phrases" if echoes.spread else "adjacent texts"
     note = (
         f"No author is known for most of the text, so blocks of {made} were shuffled. The error rate assumes that "
         "blocks are independent, with no one person's texts spread over them. Name an author column if there is one."
     )
-    return Units("block", row_unit, [note], *echoes)
+    return Units("block", row_unit, [note], echoes.spread, bool(echoes.scattered and short))
 
 
 def _named_units(

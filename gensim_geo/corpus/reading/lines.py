@@ -59,7 +59,7 @@ def geosglm(request: Request) -> Table:
             fields = line.split("\t", 2)
             if len(fields) < 3:
                 raise _broken(request, number, line, "id TAB region TAB text")
-            yield tuple(fields)
+            yield fields[0].strip('"'), fields[1].strip('"'), fields[2]  # R quotes every cell
 
     return table_of_rows(["id", "region", "text"], rows)
 
