@@ -9,6 +9,7 @@ from scipy import stats
 
 import gensim_geo as geo
 from gensim_geo.corpus.columns import Column
+from gensim_geo.corpus.contents import take
 from gensim_geo.evaluation import fake_regions, grade, plant
 
 HARD = {"respelled": 200, "gained": 60}
@@ -24,6 +25,12 @@ def score_test(share=0.5, columns=None, **planting):
         return {"": grade(geo.null_model(geo.Corpus(contents), seed=seed).table, planted.truth)}
 
     return run
+
+
+def shuffled_docs(corpus, seed):
+    docs = corpus.column("doc")
+    order = np.argsort(np.random.default_rng(seed).permutation(len(docs.labels))[docs.codes], kind="stable")
+    return score_test(columns=["region", "doc"])(geo.Corpus(take(corpus.contents, order)), seed)
 
 
 def rates(p):
@@ -99,6 +106,7 @@ PROTOCOLS = {
     "hard-80": score_test(0.8, **HARD),
     "blocks": score_test(columns=["region"]),
     "docs": score_test(columns=["region", "doc"]),
+    "shuffled-docs": shuffled_docs,
     "ten-authors": ten_authors,
     "decades": decades,
     "frequency": frequency,

@@ -24,17 +24,22 @@ def block_size(side_sizes: np.ndarray) -> float:
     return float(size)
 
 
-def cut_blocks(corpus: Corpus, rows: np.ndarray, parts: np.ndarray, size: float, regrouped: bool) -> np.ndarray:
-    """The block of each of ``rows``, which are sorted by part: a region within a stratum."""
-    sizes = corpus.text_sizes()[rows]
+def cut_blocks(
+    corpus: Corpus, rows: np.ndarray, parts: np.ndarray, size: float, pieces: np.ndarray | None
+) -> np.ndarray:
+    """The block of each of ``rows``, which are sorted by part: a region within a stratum.
+
+    With ``pieces``, a rising number for each row, passages are regrouped, and none spans two pieces.
+    """
+    sizes, regrouped = corpus.text_sizes()[rows], pieces is not None
     part_sizes = totals_by(parts, sizes)
     position = bounds_of(sizes)[:-1] - bounds_of(part_sizes)[parts]
     made = np.clip(np.round(part_sizes / size), 1, MOST_REGROUPED if regrouped else None).astype(np.int64)
     blocks = position * made[parts] // part_sizes[parts]
-    if regrouped:
+    if pieces is not None:
         for start, stop in pairwise(bounds_of(totals_by(parts))):
             own = blocks[start:stop]
-            opens = np.diff(position[start:stop] // PASSAGE_TOKENS + own, prepend=-1) > 0
+            opens = np.diff(position[start:stop] // PASSAGE_TOKENS + own + pieces[start:stop], prepend=-1) > 0
             bounds = np.flatnonzero(np.append(opens, True))
             own[:] = np.repeat(regroup(corpus.contents, rows[start:stop], bounds, own[opens]), np.diff(bounds))
     return bounds_of(made)[parts] + blocks

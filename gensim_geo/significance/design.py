@@ -89,7 +89,7 @@ class Design:
                 "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
                 "words. One person's habits could not be told from a region's, and most of the list could be false. "
                 "Name an author column (author=, --author), or give the texts in their original order. If no one "
-                "wrote more than a few of them, say so with unit='block' (--unit block)."
+                "wrote more than a few of them, say so with unit='text' (--unit text)."
             )
         more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
         units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
@@ -127,9 +127,9 @@ def make_design(
 ) -> Design:
     sides, regions = choose_sides(corpus.regions, a, b, "corpus")
     row_side = side_of_rows(corpus, regions)
-    strata, chosen = as_list(strata or ()), unit is not None
+    strata = as_list(strata or ())
     row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
-    unit, row_unit, notes, _, scattered = assign_units(corpus, unit, row_side, row_stratum)
+    unit, row_unit, notes, _, unsafe = assign_units(corpus, unit, row_side, row_stratum)
     # An n-gram is listed again for each year on purpose.
     if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
         copies = find_copies(corpus, row_unit, np.random.default_rng([seed, 9]))
@@ -159,7 +159,7 @@ def make_design(
         row_side[unit_row],
         row_stratum[unit_row],
         notes,
-        scattered and not chosen,
+        unsafe,
     )
 
 

@@ -20,7 +20,8 @@ SLIGHT = 0.05  # an agreement beyond chance, where 1 is perfect
 
 class Echoes(NamedTuple):
     spread: bool = False  # distant texts of one side may share sources
-    scattered: bool = False  # they plainly share rare words, and adjacent texts share no more
+    strong: bool = False  # they plainly share rare words
+    ordered: bool = True  # adjacent texts, or documents, share more than distant ones
 
 
 def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc: np.ndarray | None) -> Echoes:
@@ -30,12 +31,12 @@ def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc:
     place = np.full(len(corpus), -1, np.int32)
     place[rows] = np.arange(len(rows))
     pairs = _rare_pairs(corpus, place >= 0)
+    if row_doc is not None:
+        pairs = pairs[np.not_equal(*row_doc[pairs].T)]
     regions, lengths = corpus.column("region"), np.abs(np.diff(place[pairs])[:, 0])
     one_region = np.equal(*regions.codes[pairs].T)
     texts = regions.totals(place >= 0)[regions.codes[pairs[:, 0]]]
     near = one_region & (lengths <= np.maximum(NEAR * texts, 1))
-    if row_doc is not None:
-        near |= np.equal(*row_doc[pairs].T)
     sides = row_side[pairs[~near]]
     if len(sides) < FEWEST_PAIRS or np.ptp(sides) == 0:
         return Echoes()
@@ -43,7 +44,7 @@ def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc:
     agreement = (np.equal(*sides.T).mean() - chance) / (1 - chance)
     z = agreement * np.sqrt(len(sides))
     ordered = (near - 2 * np.maximum(NEAR, 1 / texts))[one_region].sum() > SLIGHT * one_region.sum()
-    return Echoes(bool(z > 2), bool(z > 5 and agreement > SLIGHT and not ordered))
+    return Echoes(bool(z > 2), bool(z > 5 and agreement > SLIGHT), bool(ordered))
 
 
 def _rare_pairs(corpus: Corpus, used: np.ndarray) -> np.ndarray:

@@ -19,8 +19,8 @@ class Units(NamedTuple):
     name: str
     of_row: np.ndarray  # -1 for rows that take no part
     notes: list[str]
-    regrouped: bool = False
-    scattered: bool = False  # the texts share sources, and are too short and too mixed to be gathered
+    shared: bool = False  # distant texts seem to share sources
+    unsafe: bool = False  # the texts share sources, and are too short and too mixed to be gathered
 
 
 def _default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
@@ -49,7 +49,7 @@ def assign_units(corpus: Corpus, unit: str | None, row_side: np.ndarray, row_str
             raise InputError(
                 "rows with counts need a real unit to shuffle. Name one, such as unit='year' (--unit year)."
             )
-        return _blocks(corpus, np.flatnonzero(used), row_side, row_stratum)
+        return _blocks(corpus, np.flatnonzero(used), (row_side, row_stratum), None, unit is not None)
     named = Units(name, _named_units(corpus, name, used, row_side, row_stratum, notes), notes)
     if name != "doc" or unit is not None:
         return named
@@ -59,26 +59,30 @@ def assign_units(corpus: Corpus, unit: str | None, row_side: np.ndarray, row_str
     side_sizes = totals_by(row_side[rows], corpus.text_sizes()[rows])
     if corpus.contents.count is not None or docs.max() < DOCS_PER_BLOCK * side_sizes.sum() / block_size(side_sizes):
         return named
-    blocks = _blocks(corpus, rows[np.argsort(docs, kind="stable")], row_side, row_stratum, named.of_row)
-    return blocks._replace(notes=notes[:-1] + blocks.notes) if blocks.regrouped else named
+    blocks = _blocks(corpus, rows[np.argsort(docs, kind="stable")], (row_side, row_stratum), named.of_row, False)
+    return blocks._replace(notes=notes[:-1] + blocks.notes) if blocks.shared else named
 
 
 def _blocks(
-    corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_stratum: np.ndarray, row_doc: np.ndarray | None = None
+    corpus: Corpus, rows: np.ndarray, labels: tuple[np.ndarray, np.ndarray], row_doc: np.ndarray | None, asked: bool
 ) -> Units:
-    parts = combine(corpus.column("region").codes[rows], row_stratum[rows])
+    """``labels`` are each row's side and stratum."""
+    row_side, parts = labels[0], combine(corpus.column("region").codes[rows], labels[1][rows])
     order = np.argsort(parts, kind="stable")
-    rows, parts = rows[order], parts[order]
+    rows, parts, sizes = rows[order], parts[order], corpus.text_sizes()[rows[order]]
     echoes, row_unit = find_echoes(corpus, rows, row_side, row_doc), np.full(len(corpus), -1, np.int32)
-    sizes = corpus.text_sizes()[rows]
-    size, short = block_size(totals_by(row_side[rows], sizes)), np.average(sizes, weights=sizes) < PASSAGE_TOKENS
-    row_unit[rows] = cut_blocks(corpus, rows, parts, size, echoes.spread)
+    pieces = np.cumsum(np.diff(rows if row_doc is None else row_doc[rows], prepend=-1) != 0)
+    short = np.average(totals_by(pieces, sizes)[pieces], weights=sizes) < PASSAGE_TOKENS
+    unsafe = bool(short and echoes.strong and not echoes.ordered and not asked)
+    # Where the order says nothing, a passage must not join unrelated pieces.
+    apart = pieces * (not echoes.ordered) if echoes.spread and not unsafe else None
+    row_unit[rows] = cut_blocks(corpus, rows, parts, block_size(totals_by(row_side[rows], sizes)), apart)
     made = "passages that share rare words and phrases" if echoes.spread else "adjacent texts"
     note = (
         f"No author is known for most of the text, so blocks of {made} were shuffled. The error rate assumes that "
         "blocks are independent, with no one person's texts spread over them. Name an author column if there is one."
     )
-    return Units("block", row_unit, [note], echoes.spread, bool(echoes.scattered and short))
+    return Units("block", row_unit, [note], echoes.spread, unsafe)
 
 
 def _named_units(
