@@ -11,6 +11,9 @@ from .simd import ONE, add_scaled, address
 
 HOTTEST = 128  # rows that are merged every time; each doubling of the rank halves how often
 MERGE_EVERY = 1024  # centre words
+# How far one pair takes a row towards its optimum, for each unit of rate. With the first figure for the rarer
+# rows too, they learn half as much on 16 threads.
+SETTLING, RARE_SETTLING = 0.25, 0.025
 
 
 @inner_kernel
@@ -51,7 +54,7 @@ def merge_hot(weights: Weights, scratch: Scratch, rows: int, rate: float, thread
             if scratch.hot_pairs[copy]:
                 # Threads that each moved a row all the way to its optimum must average, or they overshoot.
                 # Threads that barely moved it must add, or it learns too slowly.
-                settled = min(1.0, 0.25 * rate * scratch.hot_pairs[copy])
+                settled = min(1.0, (SETTLING if rank < HOTTEST else RARE_SETTLING) * rate * scratch.hot_pairs[copy])
                 add_scaled(own, own, fetched, -ONE, width)
                 add_scaled(shared, shared, own, np.float32(1 / (1 + (threads - 1) * settled)), width)
                 scratch.hot_pairs[copy] = 0

@@ -188,3 +188,9 @@ def test_a_model_that_cannot_fit_is_refused(shifted, monkeypatch):
     monkeypatch.setattr("gensim_geo.memory.memory_limit", lambda: 10**7)
     with pytest.raises(InputError, match=r"needs .* GB.*Lower vector_size"):
         GeoWord2Vec(shifted, vector_size=5000)
+
+
+def test_rarer_output_rows_learn_as_much_on_many_threads_as_on_one():
+    corpus = topical({"A": 10, "B": 10}, texts=2000, topics=40, length=20)
+    one, many = (GeoWord2Vec(corpus, vector_size=32, epochs=1, workers=workers).syn1[:-129] for workers in (1, 16))
+    assert np.linalg.norm(many) == pytest.approx(np.linalg.norm(one), rel=0.2)
