@@ -12,8 +12,8 @@ from .simd import ONE, add_scaled, address
 HOTTEST = 128  # rows that are merged every time; each doubling of the rank halves how often
 MERGE_EVERY = 1024  # centre words
 # How far one pair takes a row towards its optimum, for each unit of rate. With the first figure for the rarer
-# rows too, they learn half as much on 16 threads.
-SETTLING, RARE_SETTLING = 0.25, 0.025
+# rows too, they learn a quarter as much on 16 threads.
+SETTLING, RARE_SETTLING = 0.25, 0.002
 
 
 @inner_kernel

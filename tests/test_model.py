@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from corpora import topic_of, topical, topical_sentences
 from gensim.models import KeyedVectors, Word2Vec
+from gensim.test.test_word2vec import LeeCorpus
 from scipy.spatial.distance import cosine
 
 from gensim_geo import Corpus, GeoWord2Vec, InputError, RegionSentence, cosine_scores
@@ -191,6 +192,6 @@ def test_a_model_that_cannot_fit_is_refused(shifted, monkeypatch):
 
 
 def test_rarer_output_rows_learn_as_much_on_many_threads_as_on_one():
-    corpus = topical({"A": 10, "B": 10}, texts=2000, topics=40, length=20)
-    one, many = (GeoWord2Vec(corpus, vector_size=32, epochs=1, workers=workers).syn1[:-129] for workers in (1, 16))
+    corpus = Corpus(list(LeeCorpus()) * 20)
+    one, many = (GeoWord2Vec(corpus, vector_size=100, epochs=1, workers=count).syn1[-1000:-129] for count in (1, 16))
     assert np.linalg.norm(many) == pytest.approx(np.linalg.norm(one), rel=0.2)
