@@ -16,6 +16,8 @@ from .options import Options
 from .result import Result
 from .signal import Signal
 
+_ROWS_AT_ONCE = 4096
+
 
 def run_test(
     name: str, signal: Signal, design: Design, words: Candidates, options: Options, scores: engine.Scores
@@ -32,7 +34,7 @@ def run_test(
     result = conclude(
         {"signal": name, "method": "score"},
         pd.DataFrame(columns)[tested],
-        outcome.null[tested],
+        outcome.null if tested.all() else outcome.null[tested],
         design,
         kept,
         options,
@@ -52,8 +54,9 @@ def conclude(
 ) -> Result:
     table = measured.set_axis(pd.Index(words.names, name="word"))
     p, standout = table.pop("p").to_numpy(), table.pop("standout").to_numpy()
-    table["null_low"], table["null_high"] = null_interval(nulls, options.confidence)
-    mean, spread = nulls.mean(1, dtype=float), nulls.std(1, dtype=float)
+    parts = np.array_split(nulls, len(nulls) // _ROWS_AT_ONCE + 1)  # each summary copies what it is given
+    table["null_low"], table["null_high"] = np.hstack([null_interval(part, options.confidence) for part in parts])
+    mean, spread = nulls.mean(1, dtype=float), np.concatenate([part.std(1, dtype=float) for part in parts])
     varies = spread > 1e-6 * np.abs(mean)
     departure = table["statistic"] - mean
     # A null that never varies has no scale of its own.
@@ -75,7 +78,7 @@ def conclude(
     about |= {"named": alone if len(alone) == 2 else [None, None]}
     about |= {"options": options.recorded(), "version": __version__}
     notes = design.notes + _limits(table, design, options, about["method"])
-    return Result(table.iloc[order], words.skipped, notes, about, nulls[order].astype(np.float32))
+    return Result(table.iloc[order], words.skipped, notes, about, nulls[order].astype(np.float32, copy=False))
 
 
 def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:
