@@ -88,7 +88,8 @@ class Explainer:
         offsets, cell = corpus.contents.offsets, np.repeat(np.arange(len(uses.units)), np.diff(uses.bounds))
         inside = self.design.unit_side[uses.units][cell] == side
         # A unit's uses share one weight that levels off, so a context word needs several units to stand out.
-        weights = uses.counts * (unit_weights(uses.totals()) / uses.totals())[cell]
+        totals = uses.totals()
+        weights = uses.counts * (unit_weights(totals) / totals)[cell]
         at = uses.tokens[:, None] + _DISTANCES
         use, column = np.nonzero((at >= offsets[uses.rows, None]) & (at < offsets[uses.rows + 1, None]))
         near, context = np.unique(corpus.contents.tokens[at[use, column]], return_inverse=True)

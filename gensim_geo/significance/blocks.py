@@ -31,10 +31,10 @@ def cut_blocks(
 
     With ``pieces``, a rising number for each row, passages are regrouped, and none spans two pieces.
     """
-    sizes, regrouped = corpus.text_sizes()[rows], pieces is not None
+    sizes = corpus.text_sizes()[rows]
     part_sizes = totals_by(parts, sizes)
     position = bounds_of(sizes)[:-1] - bounds_of(part_sizes)[parts]
-    made = np.clip(np.round(part_sizes / size), 1, MOST_REGROUPED if regrouped else None).astype(np.int64)
+    made = np.clip(np.round(part_sizes / size), 1, None if pieces is None else MOST_REGROUPED).astype(np.int64)
     blocks = position * made[parts] // part_sizes[parts]
     if pieces is not None:
         for start, stop in pairwise(bounds_of(totals_by(parts))):

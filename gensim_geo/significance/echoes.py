@@ -30,12 +30,13 @@ def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc:
         return Echoes()
     place = np.full(len(corpus), -1, np.int32)
     place[rows] = np.arange(len(rows))
-    pairs = _rare_pairs(corpus, place >= 0)
+    used = place >= 0
+    pairs = _rare_pairs(corpus, used)
     if row_doc is not None:
         pairs = pairs[np.not_equal(*row_doc[pairs].T)]
     regions, lengths = corpus.column("region"), np.abs(np.diff(place[pairs])[:, 0])
     one_region = np.equal(*regions.codes[pairs].T)
-    texts = regions.totals(place >= 0)[regions.codes[pairs[:, 0]]]
+    texts = regions.totals(used)[regions.codes[pairs[:, 0]]]
     near = one_region & (lengths <= np.maximum(NEAR * texts, 1))
     sides = row_side[pairs[~near]]
     if len(sides) < FEWEST_PAIRS or np.ptp(sides) == 0:
