@@ -10,7 +10,7 @@ from numba.extending import intrinsic
 from training import SETTINGS
 
 from gensim_geo import GeoWord2Vec
-from gensim_geo.simd import INT32, LANES, Emitter
+from gensim_geo.support.simd import INT32, LANES, Emitter
 
 CHAINS, STEPS = 12, 200_000_000
 

@@ -8,11 +8,11 @@ once into a local copy, and what the copy learned is added to each of them after
 
 import numpy as np
 
-from .hot_rows import MERGE_EVERY, merge_hot, noise_row, rows_due, tree_row
-from .layout import PIECE, Options, Plan, Scratch, Tree, Weights
-from .runtime import inner_kernel, kernel
-from .simd import ONE, add_scaled, address, prefetch
-from .tiles import COLUMNS, ROWS, score_tile, update_rows
+from .support.runtime import inner_kernel, kernel
+from .support.simd import ONE, add_scaled, address, prefetch
+from .training.arrays import PIECE, Options, Plan, Scratch, Tree, Weights
+from .training.hot_rows import MERGE_EVERY, merge_hot, noise_row, rows_due, tree_row
+from .training.tiles import COLUMNS, ROWS, score_tile, update_rows
 
 NOISE_AT_ONCE = 8  # outputs that are scored before any of them is updated
 CACHED = 128  # nodes that are too busy to need prefetching

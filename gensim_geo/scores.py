@@ -11,15 +11,15 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import rel_entr
 
+from .annotation.tag_sample import USES, tagged_uses
+from .annotation.tagging import Tagger
 from .corpus.columns import Label
 from .corpus.corpus import Corpus, as_corpus, as_list
 from .corpus.sides import choose_sides, side_of_rows
-from .corpus.tag_sample import USES, tagged_uses
-from .corpus.tagging import Tagger
-from .differentials import Differentials
 from .errors import InputError, listing
-from .model import GeoWord2Vec
-from .runtime import worker_count
+from .model.differentials import Differentials
+from .model.geoword2vec import GeoWord2Vec
+from .support.runtime import worker_count
 
 _WORDS_AT_ONCE = 512
 

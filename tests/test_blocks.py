@@ -5,8 +5,8 @@ from corpora import topical_sentences
 
 from gensim_geo import Corpus, InputError, RegionSentence, explain, frequency_test, null_model
 from gensim_geo.evaluation import fake_regions
-from gensim_geo.significance import regrouping
-from gensim_geo.significance.design import make_design
+from gensim_geo.significance.design import regrouping
+from gensim_geo.significance.design.design import make_design
 
 SPEECH = 40  # texts
 

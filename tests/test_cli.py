@@ -6,9 +6,9 @@ import pytest
 from corpora import topical_sentences, write_table
 from gensim.models import KeyedVectors
 
-from gensim_geo import GeoWord2Vec, pipeline
-from gensim_geo.cli import main
-from gensim_geo.corpus import tagging
+from gensim_geo import GeoWord2Vec
+from gensim_geo.annotation import tagging
+from gensim_geo.cli import main, pipeline
 
 QUICK = ["--vector-size", 16, "--epochs", 3, "--window", 3]
 

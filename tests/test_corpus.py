@@ -18,8 +18,9 @@ from gensim.utils import simple_preprocess
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gensim_geo import Corpus, GeoWord2Vec, InputError, RegionSentence, Result, join_phrases, storage, tokenize
-from gensim_geo.corpus import collocations
+from gensim_geo import Corpus, GeoWord2Vec, InputError, RegionSentence, Result, join_phrases, tokenize
+from gensim_geo.annotation import collocations
+from gensim_geo.support import storage
 
 LABELS = st.none() | st.sampled_from(["NA", "06", "é", 7])
 SENTENCES = st.builds(
@@ -46,7 +47,7 @@ def test_sentences_survive_encoding_and_saving(tmp_path_factory, sentences, mmap
 
 def test_a_corpus_on_disk_behaves_like_one_in_memory(shifted, monkeypatch):
     monkeypatch.setattr(storage, "SPILL_BYTES", 1000)
-    monkeypatch.setattr("gensim_geo.corpus.encoder._BATCH_TOKENS", 5000)
+    monkeypatch.setattr("gensim_geo.corpus.encoding._BATCH_TOKENS", 5000)
     spilled = Corpus(iter(shifted)).select(["B"])
     assert not spilled.contents.tokens.flags.owndata
     assert list(spilled) == [sentence for sentence in shifted if sentence.region == "B"]

@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gensim_geo.significance import engine
-from gensim_geo.significance.cells import Cells, Labels
-from gensim_geo.significance.draws import Draws
-from gensim_geo.significance.effects import squared_distances
+from gensim_geo.significance.engine import stopping as engine
+from gensim_geo.significance.engine.cells import Cells, Labels
+from gensim_geo.significance.engine.effects import squared_distances
+from gensim_geo.significance.engine.scheduling import Draws
+from gensim_geo.significance.engine.signal import Signal
 from gensim_geo.significance.options import Options
-from gensim_geo.significance.retrain import pooled_p
-from gensim_geo.significance.signal import Signal
+from gensim_geo.significance.usage.retrain import pooled_p
 
 
 def cells_of(values, weights):

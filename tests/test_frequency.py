@@ -5,7 +5,7 @@ from corpora import topical, topical_sentences
 from scipy.spatial.distance import jensenshannon
 
 from gensim_geo import Corpus, RegionSentence, frequency_scores, frequency_test, null_model, signal_table
-from gensim_geo.significance.cells import Cells, Labels
+from gensim_geo.significance.engine.cells import Cells, Labels
 from gensim_geo.significance.frequency import _log_rate_ratios
 
 

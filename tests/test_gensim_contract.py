@@ -15,7 +15,8 @@ from gensim.models.callbacks import CallbackAny2Vec
 from joblib import cpu_count
 from scipy.special import log_expit
 
-from gensim_geo import GeoWord2Vec, InputError, training
+from gensim_geo import GeoWord2Vec, InputError
+from gensim_geo.training import epochs as training
 
 SMALL = {"vector_size": 12, "window": 3, "workers": 1, "min_count": 1, "epochs": 2}
 TEXTS = topical_sentences({"A": 2, "B": 2}, texts=60, topics=3, words=5)

@@ -17,7 +17,7 @@ from gensim_geo import (
     read_corpus,
     tokenize,
 )
-from gensim_geo.corpus import tagging
+from gensim_geo.annotation import tagging
 from gensim_geo.scores import jensen_shannon
 
 CONLLU = """# newdoc id = one

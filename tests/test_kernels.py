@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gensim_geo.differentials import Differentials
-from gensim_geo.huffman import huffman_tree
 from gensim_geo.kernels import train_plan
-from gensim_geo.layout import Options, Plan, Weights, as_padded, new_scratch
-from gensim_geo.planning import Sampling, Spans, plan_job
-from gensim_geo.sampling import alias_table
+from gensim_geo.model.differentials import Differentials
+from gensim_geo.support.random_streams import alias_table
+from gensim_geo.training.arrays import Options, Plan, Weights, as_padded, new_scratch
+from gensim_geo.training.huffman import huffman_tree
+from gensim_geo.training.jobs import Sampling, Spans, plan_job
 
 
 def problem(size, window, counts, negative, lengths=(1, 2, 9, 80)):
@@ -124,8 +124,8 @@ def test_plan_draws_at_the_stated_rates_and_finds_each_row():
 def test_narrow_registers_take_the_same_step_and_open_our_models(shifted_model, tmp_path):
     shifted_model.save(tmp_path / "model")
     script = f"""
-import numpy, test_kernels, gensim_geo.simd
-assert gensim_geo.simd.LANES == 8
+import numpy, test_kernels, gensim_geo.support.simd
+assert gensim_geo.support.simd.LANES == 8
 test_kernels.test_kernel_takes_the_twins_step("skip-gram", 1, 2, "odd size")
 model = gensim_geo.GeoWord2Vec.load({str(tmp_path / "model")!r})
 numpy.save({str(tmp_path / "vector.npy")!r}, model.region_vector("t0w0", "B"))

@@ -186,7 +186,7 @@ def test_errors_name_the_cause_and_the_fix(action, message):
 
 
 def test_a_model_that_cannot_fit_is_refused(shifted, monkeypatch):
-    monkeypatch.setattr("gensim_geo.memory.memory_limit", lambda: 10**7)
+    monkeypatch.setattr("gensim_geo.support.memory.memory_limit", lambda: 10**7)
     with pytest.raises(InputError, match=r"needs .* GB.*Lower vector_size"):
         GeoWord2Vec(shifted, vector_size=5000)
 

@@ -8,7 +8,7 @@ from matplotlib import pyplot
 
 import gensim_geo as geo
 from gensim_geo import InputError, plot
-from gensim_geo.report.tiles import us_tiles
+from gensim_geo.plot.tile_map import us_tiles
 
 FORMULA, REGION = r"$\nosuchcommand$", r"_$\frac$"  # drawing these as formulas would raise
 

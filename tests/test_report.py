@@ -5,7 +5,7 @@ import pytest
 from corpora import squares, topical
 
 import gensim_geo as geo
-from gensim_geo.spreadsheets import write_csv
+from gensim_geo.support.csv_export import write_csv
 
 SCRIPT, WORD = "</script><script>alert(1)</script>", "<img/src=x>"
 

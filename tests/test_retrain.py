@@ -8,7 +8,7 @@ import pytest
 from corpora import topical
 
 from gensim_geo import GeoWord2Vec, InputError, null_model
-from gensim_geo.significance import replicates
+from gensim_geo.significance.usage import replicates
 
 OPTIONS = {"method": "retrain", "n_permutations": 39}
 
@@ -51,7 +51,7 @@ def test_a_killed_run_resumes_and_other_runs_are_refused(result, shifted, shifte
     script = f"""
 import os
 from gensim_geo import *
-from gensim_geo.significance.replicates import Checkpoint
+from gensim_geo.significance.usage.replicates import Checkpoint
 add = Checkpoint.add
 Checkpoint.add = lambda self, number, scores: os.kill(os.getpid(), 9) if number == 7 else add(self, number, scores)
 null_model(Corpus.load("corpus"), model=GeoWord2Vec.load("model"), checkpoint="saved", workers=1, **{OPTIONS})
@@ -71,7 +71,7 @@ def test_a_dask_cluster_gives_the_same_table_and_gets_the_corpus_once(result, sh
     from distributed import Client, LocalCluster
 
     def count_arrivals():
-        from gensim_geo.significance.replicates import Job
+        from gensim_geo.significance.usage.replicates import Job
 
         def arrive(job, state):
             Job.arrivals += 1
@@ -80,7 +80,7 @@ def test_a_dask_cluster_gives_the_same_table_and_gets_the_corpus_once(result, sh
         Job.arrivals, Job.__setstate__ = 0, arrive
 
     def arrivals():
-        from gensim_geo.significance.replicates import Job
+        from gensim_geo.significance.usage.replicates import Job
 
         return Job.arrivals
 

@@ -5,7 +5,7 @@ from corpora import topical, topical_sentences
 from scipy import stats
 
 from gensim_geo import Corpus, InputError, RegionSentence, cosine_scores, frequency_test, null_model
-from gensim_geo.significance.design import make_design
+from gensim_geo.significance.design.design import make_design
 
 
 def in_b(moves):

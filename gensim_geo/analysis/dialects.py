@@ -13,20 +13,20 @@ from scipy.spatial.distance import squareform
 
 from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
-from ..display import Displayed
 from ..errors import InputError, check_whole, listing
-from ..memory import check_fits
-from ..model import WELL_ATTESTED, GeoWord2Vec
-from ..runtime import in_threads, progress_bar
-from ..significance.bundles import bundle_units
-from ..significance.candidates import Candidates, find_candidates
-from ..significance.contexts import AXES, centred, fit_space
-from ..significance.design import Design
+from ..model.geoword2vec import WELL_ATTESTED, GeoWord2Vec
+from ..significance.design.design import Design
 from ..significance.options import Options
-from ..significance.replicates import Job, make_job, run_replicates
-from ..significance.usage import check_method, usage_signal
+from ..significance.usage.contexts import AXES, centred, fit_space
+from ..significance.usage.replicates import Job, make_job, run_replicates
+from ..significance.usage.score_test import check_method, usage_signal
 from ..significance.verdict import null_interval
-from ..storage import PathLike
+from ..significance.words.candidates import Candidates, find_candidates
+from ..significance.words.pooled_counts import bundle_units
+from ..support.display import Displayed
+from ..support.memory import check_fits
+from ..support.runtime import in_threads, progress_bar
+from ..support.storage import PathLike
 from .pair_shuffles import pair_distances
 
 MAX_REGIONS = 1000

@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from ..annotation.sentences import sentence_around
 from ..corpus.columns import Label
 from ..corpus.contents import find_tokens
 from ..corpus.corpus import Corpus, as_corpus, as_list
-from ..corpus.segments import sentence_around
 from ..errors import check_whole
 
 REACH = 25  # tokens to each side, at most

@@ -9,11 +9,11 @@ import pandas as pd
 
 from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
-from ..display import Displayed, printable
 from ..errors import InputError, check_whole
-from ..significance.cells import unit_weights
-from ..significance.design import Design, make_design
-from ..significance.occurrences import MAX_UNITS, group_by_unit, sample_uses
+from ..significance.design.design import Design, make_design
+from ..significance.engine.cells import unit_weights
+from ..significance.words.occurrences import MAX_UNITS, group_by_unit, sample_uses
+from ..support.display import Displayed, printable
 from .examples import Line, line_at
 
 WINDOW = 4

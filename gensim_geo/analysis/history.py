@@ -10,21 +10,21 @@ import pandas as pd
 
 from ..corpus.columns import Column, Label
 from ..corpus.corpus import as_corpus
-from ..display import Displayed
 from ..errors import InputError, UnknownKeyError, check_non_negative, check_whole, listing
-from ..model import GeoWord2Vec
-from ..runtime import progress_bar, step_name
-from ..significance.candidates import Candidates, find_candidates
-from ..significance.contexts import fit_space
-from ..significance.design import Design
-from ..significance.engine import joint_effects
+from ..model.geoword2vec import GeoWord2Vec
+from ..significance.design.design import Design
+from ..significance.design.units import combine
+from ..significance.engine.stopping import joint_effects
 from ..significance.options import Options
 from ..significance.result import Result
-from ..significance.retrain import retrain_test
-from ..significance.units import combine
-from ..significance.usage import check_method, usage_signal
+from ..significance.usage.contexts import fit_space
+from ..significance.usage.retrain import retrain_test
+from ..significance.usage.score_test import check_method, usage_signal
 from ..significance.verdict import null_interval, run_test
-from ..storage import PathLike
+from ..significance.words.candidates import Candidates, find_candidates
+from ..support.display import Displayed
+from ..support.runtime import progress_bar, step_name
+from ..support.storage import PathLike
 
 SHUFFLES = 99
 MAX_WINDOWS = 500

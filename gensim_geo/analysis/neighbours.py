@@ -9,7 +9,7 @@ from scipy.cluster import hierarchy
 from ..corpus.columns import Label
 from ..corpus.corpus import as_list
 from ..errors import InputError, check_share, check_whole
-from ..model import WELL_ATTESTED, Facets, GeoWord2Vec
+from ..model.geoword2vec import WELL_ATTESTED, Facets, GeoWord2Vec
 from ..scores import cosine_scores
 
 MOST_GROUPED = 5000

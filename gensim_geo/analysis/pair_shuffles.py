@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ..runtime import summing_kernel
-from ..sampling import draw, scramble
+from ..support.random_streams import draw, scramble
+from ..support.runtime import summing_kernel
 
 
 @summing_kernel

@@ -25,7 +25,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         commands(arguments, prog_name="gensim-geo")
     except (InputError, OSError, MemoryError) as error:
-        from ..display import printable
+        from ..support.display import printable
 
         advice = (
             " Large corpora use temporary files too; TMPDIR says where." if getattr(error, "errno", None) == 28 else ""

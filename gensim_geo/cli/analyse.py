@@ -11,8 +11,8 @@ from . import options
 from .options import FILE, FOLDER
 
 if TYPE_CHECKING:
-    from ..pipeline import Reading
     from ..significance.result import Result
+    from .pipeline import Reading
 
 Source = Callable[[str], "Reading"]
 Given = dict[str, Any]
@@ -28,7 +28,7 @@ def _two(regions: tuple[str, ...]) -> tuple[str | None, str | None]:
 
 
 def _print_results(results: "list[Result]", out: Path) -> None:
-    from ..display import notes_text, printable, table_text
+    from ..support.display import notes_text, printable, table_text
 
     for result, rows in zip(results, (20, 10, 10, 10), strict=False):
         click.echo(f"\n{printable(result.describe())}\n{table_text(result.brief().head(rows))}".rstrip())
@@ -79,7 +79,7 @@ def compare(
     """
     import re
 
-    from .. import pipeline
+    from . import pipeline
 
     sets = [re.split(r'"?\s*[,;\t]\s*"?', line) for line in options.read_lines(variants) if line] if variants else []
     tagging = {"nlp": pos, "tags": tags} if pos else {}
@@ -93,10 +93,10 @@ def compare(
 @options.with_progress
 def demo(out: Path, seed: int) -> None:
     """Run the whole job on a small synthetic corpus with planted differences."""
-    from .. import pipeline
     from ..errors import listing
     from ..evaluation import demo as made
-    from ..outputs import OutputFolder
+    from . import pipeline
+    from .run_folder import OutputFolder
 
     folder, corpus = OutputFolder(out, pipeline.FILES), made.demo_corpus(seed)
     click.echo(f"This corpus is synthetic: {len(corpus):,} generated sentences, such as:")
@@ -125,7 +125,7 @@ def demo(out: Path, seed: int) -> None:
 @options.with_progress
 def inspect(corpus: str, reading: Source) -> None:
     """Show how a file is read: the columns used, and what each region has."""
-    from ..display import notes_text, printable, table_text
+    from ..support.display import notes_text, printable, table_text
 
     read = reading(corpus).load()
     used = ", ".join(f"{role} = {column}" for role, column in read.contents.read_from.items())
@@ -170,7 +170,7 @@ def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source
 
 
 def _model_for(retraining: Given, training: Given, testing: Given, corpus: Any) -> Any:
-    from ..pipeline import Plan
+    from .pipeline import Plan
 
     if retraining.get("method") != "retrain":
         return None
@@ -190,9 +190,9 @@ def _analyse(
     """Run an analysis and print it. ``files`` gives a table or a plot for each of ``names``."""
     import matplotlib
 
-    from ..outputs import OutputFolder
-    from ..pipeline import Plan
-    from ..spreadsheets import write_csv
+    from ..support.csv_export import write_csv
+    from .pipeline import Plan
+    from .run_folder import OutputFolder
 
     reading, folder = groups.pop("reading"), out and OutputFolder(out, names)
     Plan(**groups).check()

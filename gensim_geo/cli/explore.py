@@ -10,7 +10,7 @@ from .options import FOLDER
 
 if TYPE_CHECKING:
     from ..corpus.corpus import Corpus
-    from ..model import GeoWord2Vec
+    from ..model.geoword2vec import GeoWord2Vec
 
 run_argument = click.argument("run", type=FOLDER)
 top_option = click.option("--top", type=click.IntRange(1), default=10, show_default=True)
@@ -20,15 +20,15 @@ label_option = click.option(
 
 
 def _model(run: Path) -> "GeoWord2Vec":
-    from ..model import GeoWord2Vec
-    from ..outputs import MODEL, saved
+    from ..model.geoword2vec import GeoWord2Vec
+    from .run_folder import MODEL, saved
 
     return GeoWord2Vec.load(saved(run, MODEL), mmap="r")
 
 
 def _corpus(run: Path) -> "Corpus":
     from ..corpus.corpus import Corpus
-    from ..outputs import CORPUS, saved
+    from .run_folder import CORPUS, saved
 
     return Corpus.load(saved(run, CORPUS))
 
@@ -44,7 +44,7 @@ def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _print(table: Any) -> None:
-    from ..display import table_text
+    from ..support.display import table_text
 
     click.echo(table_text(table) or "(none)")
 
@@ -98,8 +98,8 @@ def counterparts(run: Path, word: str, source: str, target: str, top: int) -> No
 def explain(run: Path, word: str, a: str | None, b: str | None, top: int, examples: int) -> None:
     """Show the context words and sentences that set each region's use apart."""
     from ..analysis import explanation
-    from ..outputs import saved
     from ..significance.result import Result
+    from .run_folder import saved
 
     about = Result.load(saved(run, "usage.npz"), "r").about
     regions = (a, b) if a else about["named"]
@@ -116,7 +116,7 @@ def explain(run: Path, word: str, a: str | None, b: str | None, top: int, exampl
 def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines: int, seed: int) -> None:
     """Write a random sample of a word's uses as CSV."""
     from ..analysis import examples
-    from ..spreadsheets import write_csv
+    from ..support.csv_export import write_csv
 
     table = examples.concordance(_corpus(run), word, regions or None, lines=lines, seed=seed)
     write_csv(table, _new_file(out))
@@ -130,9 +130,9 @@ def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines
 def groups(run: Path, region: str, similarity: float) -> None:
     """Group the listed words that shift together in a region."""
     from ..analysis.neighbours import MOST_GROUPED, shifting_groups
-    from ..display import printable
-    from ..outputs import saved
     from ..significance.result import Result
+    from ..support.display import printable
+    from .run_folder import saved
 
     model, listed = _model(run), Result.load(saved(run, "usage.npz"), "r").significant.index
     words = [word for word in listed if word in model.wv.key_to_index][:MOST_GROUPED]

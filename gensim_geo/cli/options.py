@@ -56,7 +56,7 @@ def read_lines(path: Path) -> list[str]:
 
 
 def _reading(given: dict[str, Any]) -> Callable[[str], Any]:
-    from ..pipeline import Reading
+    from .pipeline import Reading
 
     blocs: dict[str, list[str]] = {}
     for bloc in given.pop("merge", ()):
@@ -148,7 +148,7 @@ training = group(
 def with_progress(command: Callable[..., Any]) -> Any:
     @wraps(command)
     def shown(quiet: bool, **values: Any) -> None:
-        from ..runtime import show_progress
+        from ..support.runtime import show_progress
 
         with show_progress(not quiet):
             command(**values)

@@ -1,1 +1,1 @@
-"""Region-tagged text: reading it, tokenising it and holding it as arrays."""
+"""Region-tagged text: tokenising it and holding it as arrays."""

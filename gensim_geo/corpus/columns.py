@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ..errors import InputError, UnknownKeyError, listing
-from ..storage import GrowingArray
+from ..support.storage import GrowingArray
 
 Label = str | int
 MISSING = -1

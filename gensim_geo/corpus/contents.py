@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..ragged import batches, bounds_of, gather
-from ..runtime import kernel
-from ..storage import GrowingArray
+from ..support.ragged import batches, bounds_of, gather
+from ..support.runtime import kernel
+from ..support.storage import GrowingArray
 from .columns import Column, recode
 from .tokenizers import as_texts, utf8
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from .. import storage
-from ..display import Displayed
 from ..errors import EmptyCorpusError, InputError, UnknownKeyError, listing, unknown_word
+from ..support import storage
+from ..support.display import Displayed
 from . import contents as arrays
 from .columns import MISSING, Column, Label, find_label, label_key
 from .contents import Contents, Written
-from .encoder import RESERVED, encode_sentences
+from .encoding import RESERVED, encode_sentences
 from .sentence import RegionSentence
 from .tokenizers import from_callable, normalise
 

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from ..runtime import inner_kernel, kernel
+from ..support.runtime import inner_kernel, kernel
 
 OTHER, SPACE, APOSTROPHE, EMOJI, MARK, DIGIT, LETTER = range(7)
 # Links, handles and addresses become one of these bytes, which no word can contain.

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..errors import InputError
-from ..spreadsheets import EMPTY
+from ..support.csv_export import EMPTY
 
 # A day and a month in unknown order (01/02/2024) is not here: that needs time_format.
 _UNAMBIGUOUS = ("ISO8601", "%a %b %d %H:%M:%S %z %Y", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y", "%d-%b-%Y")

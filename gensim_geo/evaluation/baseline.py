@@ -9,7 +9,7 @@ import pandas as pd
 from ..corpus.columns import Column, Label
 from ..corpus.corpus import Corpus, as_corpus
 from ..errors import InputError
-from ..model import GeoWord2Vec
+from ..model.geoword2vec import GeoWord2Vec
 
 
 def plain_model(corpus: Corpus, **options: Any) -> GeoWord2Vec:

@@ -10,9 +10,9 @@ import pandas as pd
 from ..corpus.columns import Column, Label
 from ..corpus.corpus import Corpus, as_corpus
 from ..errors import InputError, check_whole
-from ..runtime import progress_bar, step_name
 from ..significance.options import Options
-from ..significance.usage import null_model
+from ..significance.usage.score_test import null_model
+from ..support.runtime import progress_bar, step_name
 from .metrics import grade
 from .planting import fake_regions, plant, spare_words
 

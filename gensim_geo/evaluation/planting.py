@@ -10,10 +10,10 @@ from ..corpus.columns import MISSING, Column
 from ..corpus.contents import rank_words
 from ..corpus.corpus import Corpus
 from ..errors import InputError, check_share
-from ..significance.candidates import count_uses
-from ..significance.design import make_design
-from ..significance.units import assign_units
-from ..storage import scratch_array
+from ..significance.design.design import make_design
+from ..significance.design.units import assign_units
+from ..significance.words.candidates import count_uses
+from ..support.storage import scratch_array
 
 SWAPPED_SHARES = (0.1, 0.2, 0.4, 0.8)
 CHANGED_KINDS = ("swapped", "gained")

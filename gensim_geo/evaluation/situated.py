@@ -9,11 +9,11 @@ import pandas as pd
 from gensim.models import KeyedVectors
 from scipy import stats
 
+from ..annotation.transforms import JOINER, join_phrases
 from ..corpus.corpus import as_corpus
-from ..corpus.transforms import JOINER, join_phrases
 from ..errors import InputError, listing
-from ..model import GeoWord2Vec
-from ..runtime import progress_bar, step_name
+from ..model.geoword2vec import GeoWord2Vec
+from ..support.runtime import progress_bar, step_name
 from .baseline import plain_model
 
 

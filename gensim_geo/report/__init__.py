@@ -1,1 +1,1 @@
-"""Plots, maps and the HTML page."""
+"""The HTML page."""

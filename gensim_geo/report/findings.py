@@ -14,7 +14,7 @@ from ..analysis.neighbours import nearest
 from ..analysis.signals import signal_table
 from ..corpus.columns import Label
 from ..corpus.corpus import Corpus
-from ..model import WELL_ATTESTED, GeoWord2Vec
+from ..model.geoword2vec import WELL_ATTESTED, GeoWord2Vec
 from ..significance.options import Options
 from ..significance.result import Result
 

@@ -16,12 +16,12 @@ from .. import __version__
 from ..analysis.examples import mask
 from ..corpus.columns import Label, label_key
 from ..corpus.corpus import Corpus
-from ..geography import read_polygons
-from ..model import GeoWord2Vec
+from ..model.geoword2vec import GeoWord2Vec
+from ..plot.tile_map import listed_tiles, us_tiles
 from ..significance.result import Result
-from ..storage import PathLike, replacing
+from ..support.polygons import read_polygons
+from ..support.storage import PathLike, replacing
 from .findings import table_data, word_details
-from .tiles import listed_tiles, us_tiles
 
 _LIBRARIES = ("gensim", "numba", "numpy", "scipy", "pandas", "spacy")
 _FEWEST_STATES = 6  # fewer codes, such as CA, DE and IN, could as well be countries

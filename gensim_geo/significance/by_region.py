@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from . import engine
-from .design import Design
+from .design.design import Design
+from .engine import stopping
+from .engine.shuffling import ENOUGH
+from .engine.signal import Signal
 from .options import Options
 from .result import Result
-from .shuffling import ENOUGH
-from .signal import Signal
 
 MOST_DRAWS = 199_999
 
@@ -33,7 +33,7 @@ def tabulate_by_region(
         return np.minimum(np.ceil(per_region * tested.sum(1) / level), MOST_DRAWS)
 
     own = replace(signal, cells=lambda batch: signal.cells(words[batch]), sizes=signal.sizes[words])
-    outcome = engine.run(own, labels, [f"{word}\tby region" for word in listed], options, draws_wanted)
+    outcome = stopping.run(own, labels, [f"{word}\tby region" for word in listed], options, draws_wanted)
     index = pd.MultiIndex.from_arrays(
         [listed.repeat(labels.sides), design.sides * len(listed)], names=["word", "region"]
     )

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from ..scores import jensen_shannon
-from .candidates import Candidates
-from .cells import Cells, unit_weights
-from .design import Design
+from .design.design import Design
+from .engine.cells import Cells, unit_weights
+from .engine.signal import Signal
 from .options import Options
 from .result import Result
-from .signal import Signal
 from .verdict import run_test
+from .words.candidates import Candidates
 
 
 class Split(NamedTuple):

@@ -7,16 +7,16 @@ import numpy as np
 
 from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
-from ..runtime import kernel
 from ..scores import log_ratios
-from .bundles import Bundles, count_bundles
-from .candidates import find_candidates
-from .cells import Cells, Labels
+from ..support.runtime import kernel
+from .engine.cells import Cells, Labels
+from .engine.signal import Signal
 from .options import Options
 from .result import Result
-from .signal import Signal
 from .variants import Variants, named_sets, variant_test
 from .verdict import run_test
+from .words.candidates import find_candidates
+from .words.pooled_counts import Bundles, count_bundles
 
 
 def frequency_test(

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..annotation.tag_sample import USES, tagged_uses
+from ..annotation.tagging import Tagger
 from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
-from ..corpus.tag_sample import USES, tagged_uses
-from ..corpus.tagging import Tagger
-from ..ragged import bounds_of
-from .candidates import find_candidates
+from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
-from .occurrences import unit_cap
 from .options import Options
 from .result import Result
+from .words.candidates import find_candidates
+from .words.occurrences import unit_cap
 
 CATEGORIES = 16  # a word's rarer tags are tested as one
 

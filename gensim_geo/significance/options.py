@@ -11,8 +11,8 @@ from ..corpus.columns import Label
 from ..corpus.corpus import Corpus, as_list
 from ..corpus.sides import choose_sides
 from ..errors import InputError, check_non_negative, check_share, check_whole, listing
-from ..runtime import worker_count
-from .design import MIN_UNITS, Design, make_design
+from ..support.runtime import worker_count
+from .design.design import MIN_UNITS, Design, make_design
 
 NULL_DRAWS = 199
 MIN_COUNT = 50

@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from .. import storage
 from ..corpus.columns import Label
-from ..display import Displayed
 from ..errors import InputError, UnknownKeyError, listing
-from ..spreadsheets import write_csv
+from ..support import storage
+from ..support.csv_export import write_csv
+from ..support.display import Displayed
 
 
 @dataclass(repr=False, eq=False)

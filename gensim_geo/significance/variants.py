@@ -9,13 +9,13 @@ import pandas as pd
 
 from ..corpus.corpus import as_list
 from ..errors import InputError
-from ..ragged import bounds_of
-from .bundles import count_bundles
-from .candidates import count_sets, count_uses
+from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
-from .design import Design
+from .design.design import Design
 from .options import Options
 from .result import Result
+from .words.candidates import count_sets, count_uses
+from .words.pooled_counts import count_bundles
 
 Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
 

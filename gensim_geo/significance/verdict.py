@@ -8,22 +8,22 @@ import pandas as pd
 from scipy import stats
 
 from .. import __version__
-from . import engine
 from .by_region import tabulate_by_region
-from .candidates import Candidates
-from .design import Design
+from .design.design import Design
+from .engine import stopping
+from .engine.signal import Signal
 from .options import Options
 from .result import Result
-from .signal import Signal
+from .words.candidates import Candidates
 
 _ROWS_AT_ONCE = 4096
 
 
 def run_test(
-    name: str, signal: Signal, design: Design, words: Candidates, options: Options, scores: engine.Scores
+    name: str, signal: Signal, design: Design, words: Candidates, options: Options, scores: stopping.Scores
 ) -> Result:
     """Run the permutation engine on a signal. ``scores`` gives the paper's score for each word's standout side."""
-    outcome = engine.run(signal, signal.labels(design, options), words.names, options)
+    outcome = stopping.run(signal, signal.labels(design, options), words.names, options)
     tested = ~np.isnan(outcome.statistic)
     margin = outcome.error * stats.t.ppf((1 + options.confidence) / 2, outcome.freedom)
     columns = {"score": scores(outcome.side), "effect": outcome.effect}

@@ -1,0 +1,24 @@
+"""Figures, on matplotlib. Each function takes ``ax`` and returns it."""
+
+from .figures import (
+    dialect_matrix,
+    distance_over_time,
+    effect_by_frequency,
+    frequency_bars,
+    neighbourhoods,
+    null_histogram,
+    pos_bars,
+)
+from .maps import region_map, word_map
+
+__all__ = [
+    "dialect_matrix",
+    "distance_over_time",
+    "effect_by_frequency",
+    "frequency_bars",
+    "neighbourhoods",
+    "null_histogram",
+    "pos_bars",
+    "region_map",
+    "word_map",
+]

@@ -1,0 +1,1 @@
+"""What is shuffled: units, and what stands in for unknown authors."""

@@ -1,0 +1,189 @@
+"""What a test compares and what it shuffles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import special, stats
+
+from ...corpus.columns import MISSING, Label, totals_by
+from ...corpus.contents import count_words
+from ...corpus.corpus import PERIODS, Corpus, as_list
+from ...corpus.sides import choose_sides, side_of_rows
+from ...errors import InputError, listing
+from ...support.ragged import bounds_of
+from .duplicates import find_copies
+from .units import assign_units, combine
+
+MIN_UNITS = 3  # on each side; an effect has no interval with fewer
+
+
+@dataclass(frozen=True)
+class Design:
+    """Units are numbered in random order, so the first few of any set are a label-blind sample of it."""
+
+    corpus: Corpus
+    sides: list[Label]  # two regions, a region and the rest, or every region
+    regions: list[list[Label]]  # of each side
+    unit: str
+    strata: list[str]
+    row_unit: np.ndarray  # -1 for rows that take no part
+    unit_side: np.ndarray
+    unit_stratum: np.ndarray
+    notes: list[str]
+    unsafe: bool  # blocks that the user did not ask for, and that cannot be trusted
+
+    @cached_property
+    def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
+        """The rows that take part, unit by unit, and where each unit's rows start."""
+        rows = np.argsort(self.row_unit, kind="stable")[np.count_nonzero(self.row_unit < 0) :]
+        return rows, bounds_of(totals_by(self.row_unit, None, len(self.unit_side)))
+
+    @cached_property
+    def unit_sizes(self) -> np.ndarray:
+        return totals_by(self.row_unit, self.corpus.text_sizes(), len(self.unit_side))
+
+    @cached_property
+    def word_counts(self) -> np.ndarray:
+        """Uses of each word in the rows that take part."""
+        return count_words(self.corpus.contents, self.corpus.contents.count, self.rows_by_unit[0])
+
+    @property
+    def side_tokens(self) -> np.ndarray:
+        return totals_by(self.unit_side, self.unit_sizes, len(self.sides))
+
+    @property
+    def side_units(self) -> np.ndarray:
+        return np.bincount(self.unit_side, minlength=len(self.sides))
+
+    def row_sides(self, unit_side: np.ndarray | None = None) -> np.ndarray:
+        return np.append(self.unit_side if unit_side is None else unit_side, np.int32(MISSING))[self.row_unit]
+
+    def shuffled(self, random: np.random.Generator) -> np.ndarray:
+        """One shuffle of the units' sides within their strata, for all words at once."""
+        shuffled = np.empty_like(self.unit_side)
+        order = np.lexsort((random.random(len(shuffled)), self.unit_stratum))
+        shuffled[np.argsort(self.unit_stratum, kind="stable")] = self.unit_side[order]
+        return shuffled
+
+    def compact(self) -> "Design":
+        """Without the units that have no rows."""
+        present = totals_by(self.row_unit, None, len(self.unit_side)) > 0
+        row_unit = np.append(np.cumsum(present) - 1, -1).astype(np.int32)[self.row_unit]
+        return replace(
+            self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present]
+        )
+
+    def least_p(self) -> float:
+        """The smallest p-value that any word could get: the chance to draw the real split."""
+        table = pd.crosstab(self.unit_stratum, self.unit_side).to_numpy()
+        log_splits = special.gammaln(table.sum(1) + 1).sum() - special.gammaln(table + 1).sum()
+        log_mirrors = special.gammaln(np.unique(table, axis=1, return_counts=True)[1] + 1).sum()
+        return float(np.exp(log_mirrors - log_splits))
+
+    def check(self, fdr: float) -> None:
+        if self.unsafe:
+            raise InputError(
+                "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
+                "words. One person's habits could not be told from a region's, and most of the list could be false. "
+                "Name an author column (author=, --author), or give the texts in their original order. If no one "
+                "wrote more than a few of them, say so with unit='text' (--unit text)."
+            )
+        more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
+        units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
+        found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
+        if not testable_sides(units, MIN_UNITS).any():
+            raise InputError(
+                " ".join(
+                    [f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}.", fix, *self.notes]
+                )
+            )
+        if self.least_p() > fdr:
+            within = f" within each {' and '.join(self.strata)}" if self.strata else ""
+            raise InputError(
+                f"too few {self.unit}s for any word ever to be significant ({found}): shuffling them{within} cannot "
+                f"give a p-value below {self.least_p():.2g}, and fdr is {fdr}. {fix}"
+                + " Or use wider strata."
+                * bool(within)
+            )
+
+
+def testable_sides(units: np.ndarray, least: int) -> np.ndarray:
+    """Which sides (on the last axis) have enough units, and enough left to be compared with."""
+    return (units >= least) & (units.sum(-1, keepdims=True) - units >= least)
+
+
+def make_design(
+    corpus: Corpus,
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    unit: str | None = None,
+    strata: str | Sequence[str] = (),
+    keep_copies: bool = False,
+    seed: int = 1,
+) -> Design:
+    sides, regions = choose_sides(corpus.regions, a, b, "corpus")
+    row_side = side_of_rows(corpus, regions)
+    strata = as_list(strata or ())
+    row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
+    unit, row_unit, notes, _, unsafe = assign_units(corpus, unit, row_side, row_stratum)
+    # An n-gram is listed again for each year on purpose.
+    if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
+        copies = find_copies(corpus, row_unit, np.random.default_rng([seed, 9]))
+        row_unit[copies] = -1
+        if len(copies):
+            notes.append(
+                f"Set aside {len(copies):,} texts that copy another {unit}'s, apart from handles, links and digits."
+            )
+    present = np.append(totals_by(row_unit) > 0, False)
+    numbers = np.full(len(present), MISSING, np.int32)
+    numbers[present] = np.random.default_rng([seed, 0]).permutation(present.sum())
+    row_unit = numbers[row_unit]
+    unit_row = np.zeros(present.sum() + 1, np.int64)
+    unit_row[row_unit] = np.arange(len(row_unit))
+    unit_row = unit_row[:-1]
+    if strata:
+        notes += _one_sided_strata(unit, row_stratum[unit_row], row_side[unit_row])
+    else:
+        notes += _imbalances(corpus, unit, unit_row, row_side[unit_row])
+    return Design(
+        corpus,
+        sides,
+        regions,
+        unit,
+        strata,
+        row_unit,
+        row_side[unit_row],
+        row_stratum[unit_row],
+        notes,
+        unsafe,
+    )
+
+
+def _one_sided_strata(unit: str, unit_stratum: np.ndarray, unit_side: np.ndarray) -> list[str]:
+    alone = int((pd.Series(unit_side).groupby(unit_stratum).transform("nunique") == 1).sum())
+    return [f"{alone:,} {unit}s are in strata with just one region, and add nothing to the test."] * bool(alone)
+
+
+def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[str]:
+    """Notes on the columns that could be mistaken for the region."""
+    columns = {name: corpus.column(name).codes[unit_row] for name in corpus.facets if name != unit}
+    if corpus.contents.time is not None and unit not in PERIODS:
+        times = corpus.contents.time[unit_row]
+        if len(known := times[~np.isnan(times)]):
+            columns["time"] = np.searchsorted(np.quantile(known, [1 / 3, 2 / 3]), times) - 3 * np.isnan(times)
+    notes = []
+    for name, codes in columns.items():
+        if 1 < len(np.unique(codes)) <= min(len(codes) / 2, 1000) and len(np.unique(unit_side)) > 1:
+            table = pd.crosstab(codes, unit_side)
+            # With very many units any imbalance is significant, so it must be sizeable too.
+            if stats.chi2_contingency(table).pvalue < 0.01 and stats.contingency.association(table) > 0.1:
+                strata = name if name != "time" else "decade" if np.ptp(known) > 25 else "year"
+                notes.append(
+                    f"The regions are unbalanced in {name}, so some findings may be due to that. "
+                    f"strata={strata!r} (--strata {strata}) compares like with like."
+                )
+    return notes

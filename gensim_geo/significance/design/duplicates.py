@@ -1,0 +1,48 @@
+"""Retweets and templated posts, which are one piece of evidence however many people post them."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from ...corpus.corpus import Corpus
+from ...support.random_streams import scramble
+from ...support.runtime import kernel
+
+COPY_WORDS = 7  # people often write a shorter text, such as "thank you so much", on their own
+TEMPLATE_WORDS = 3  # enough beside a link or a number
+_WORD, _HANDLE, _SLOT, _RETWEET = range(4)
+_KINDS = re.compile(r"(<user>$|<email>$|@\w)|(<url>$|https?:|www\.|\W?\d)|(rt$)", re.IGNORECASE)
+
+
+def find_copies(corpus: Corpus, row_unit: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """The rows that repeat another unit's text. Chance picks who keeps it, since files are often sorted by region."""
+    kinds = np.array([found.lastindex if (found := _KINDS.match(word)) else _WORD for word in corpus.words], np.uint8)
+    prints = np.zeros(len(corpus), np.uint64)
+    _fingerprint(corpus.contents.tokens, corpus.contents.offsets, kinds, prints)
+    prints[row_unit < 0] = 0
+    rows = random.permutation(np.flatnonzero(pd.Index(prints, copy=False).isin(_repeated(prints))))
+    _, first, text = np.unique(prints[rows], return_index=True, return_inverse=True)
+    return rows[row_unit[rows] != row_unit[rows[first]][text]]
+
+
+def _repeated(prints: np.ndarray) -> np.ndarray:
+    ordered = np.sort(prints)
+    return np.unique(ordered[1:][(ordered[1:] == ordered[:-1]) & (ordered[1:] > 0)])
+
+
+@kernel
+def _fingerprint(tokens: np.ndarray, offsets: np.ndarray, kinds: np.ndarray, prints: np.ndarray) -> None:
+    """A hash of each text's plain words; 0 where it is too slight to count as a copy."""
+    for row in range(len(prints)):
+        start, stop = offsets[row], offsets[row + 1]
+        retweet = stop - start > 1 and kinds[tokens[start]] == _RETWEET and kinds[tokens[start + 1]] == _HANDLE
+        value, words, slots = np.uint64(0), 0, 0
+        for at in range(start + retweet, stop):
+            kind = kinds[tokens[at]]
+            slots += kind == _SLOT
+            if kind != _SLOT and kind != _HANDLE:
+                value = value * np.uint64(0x100000001B3) + scramble(np.uint64(tokens[at] + 1))
+                words += 1
+        if words >= (1 if retweet else TEMPLATE_WORDS if slots else COPY_WORDS):
+            prints[row] = value | np.uint64(1)

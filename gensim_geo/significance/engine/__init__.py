@@ -1,0 +1,1 @@
+"""The permutation kernel, when it stops, and the sizes of effects."""

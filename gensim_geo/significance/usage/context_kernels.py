@@ -1,0 +1,141 @@
+"""Kernels that turn each use of a word into a context vector, and each unit's uses into one summary."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...support.registers import every_lane, load, store
+from ...support.runtime import summing_kernel
+from ...support.simd import LANES, add_scaled, address, prefetch
+from ..engine.cells import unit_weights
+from ..words.occurrences import Grouped
+
+
+class Recipe(NamedTuple):
+    """A context vector is a sum of terms, each a table's row for the word at some distance."""
+
+    slots: np.ndarray  # per token of the corpus, its row of tables
+    tables: np.ndarray  # row, table, axis; row 0 is zeros, for words with no vector
+    terms: np.ndarray  # distance, table, first axis of the result; sorted by that
+    weights: np.ndarray  # per term
+    axes: int
+
+
+@summing_kernel
+def use_contexts(offsets: np.ndarray, uses: Grouped, recipe: Recipe) -> np.ndarray:
+    """Every read is from a far place, so the rows are listed first, and fetched some uses before they are added."""
+    size, terms, width = len(uses.tokens), len(recipe.terms), recipe.tables.shape[2]
+    contexts, rows = np.empty((size, recipe.axes), np.float32), np.empty((size, terms), np.int64)
+    for use in range(size):
+        ahead = min(use + 16, size - 1)
+        prefetch(address(recipe.slots, uses.tokens[ahead]), 1)
+        prefetch(address(offsets, uses.rows[ahead]), 1)
+        start, stop = offsets[uses.rows[use]], offsets[uses.rows[use] + 1]
+        for term in range(terms):
+            at = uses.tokens[use] + recipe.terms[term, 0]
+            inside = min(max(at, start), stop - 1)
+            slot = recipe.slots[np.uint64(inside)] * (at == inside)
+            rows[use, term] = address(recipe.tables, slot) + 4 * width * recipe.terms[term, 1]
+    for use in range(size):
+        for term in range(terms):
+            prefetch(rows[min(use + 4, size - 1), term], width)
+        first = 0
+        for last in range(1, terms + 1):
+            if last == terms or recipe.terms[last, 2] != recipe.terms[first, 2]:
+                for offset in range(0, 4 * width, 4 * LANES):
+                    total = every_lane(0)
+                    for term in range(first, last):
+                        total += every_lane(recipe.weights[np.uint64(term)]) * load(rows[use, np.uint64(term)] + offset)
+                    store(address(contexts, use) + 4 * recipe.terms[first, 2] + offset, total)
+                first = last
+    return contexts
+
+
+def cell_means(contexts: np.ndarray, uses: Grouped) -> tuple[np.ndarray, np.ndarray]:
+    """Each cell's mean context, and its weight."""
+    totals = uses.totals()
+    return _means(contexts, uses, totals), unit_weights(totals)
+
+
+@summing_kernel
+def _means(contexts: np.ndarray, uses: Grouped, totals: np.ndarray) -> np.ndarray:
+    means = np.zeros((len(totals), contexts.shape[1]), np.float32)
+    for cell in range(len(totals)):
+        mean = address(means, cell)
+        for use in range(uses.bounds[cell], uses.bounds[cell + 1]):
+            add_scaled(mean, mean, address(contexts, use), uses.counts[use] / totals[cell], contexts.shape[1])
+    return means
+
+
+@summing_kernel
+def summarise(
+    contexts: np.ndarray, uses: Grouped, cells: tuple[np.ndarray, np.ndarray], habits: np.ndarray, gains: np.ndarray
+) -> np.ndarray:
+    """Per cell: its mean context, then the mean of its uses weighted by how unlike the word they look.
+
+    A sense that only some uses have is drowned in the first half and stands out in the second.
+    Axes have unit noise, and ``gains`` says how far words differ along each.
+    """
+    means, weights = cells
+    axes = contexts.shape[1]
+    values, scale = np.zeros((len(weights), 2 * axes), np.float32), np.sqrt(gains / (2 * gains.sum()))
+    total, usual, shift = np.zeros(axes, np.float32), np.zeros(axes, np.float32), np.zeros(axes, np.float32)
+    for word in range(len(uses.starts) - 1):
+        first, last = uses.starts[word], uses.starts[word + 1]
+        weight, total[:] = weights[first:last].sum(), 0
+        for cell in range(first, last):
+            habit = habits[min(uses.units[cell], len(habits) - 1)]
+            for axis in range(axes):
+                values[cell, axis] = means[cell, axis] - habit[axis]
+                total[axis] += weights[cell] * values[cell, axis]
+        for cell in range(first, last):
+            # The word's usual context comes from the other units alone, or a large unit would always look usual.
+            habit, bias, count = habits[min(uses.units[cell], len(habits) - 1)], np.float32(0), np.float32(0)
+            for axis in range(axes):
+                others = total[axis] - weights[cell] * values[cell, axis]
+                usual[axis] = others * gains[axis] / ((weight - weights[cell]) * gains[axis] + np.float32(1))
+                bias += usual[axis] * (habit[axis] + usual[axis] / np.float32(2))
+                shift[axis] = 0
+            strangeness = np.float32(0)
+            for use in range(uses.bounds[cell], uses.bounds[cell + 1]):
+                fit = -bias  # log odds of this word against words in general
+                for axis in range(axes):
+                    fit += contexts[use, axis] * usual[axis]
+                strange = np.float32(uses.counts[use] / (1 + np.exp(np.minimum(0.5 * fit + 0.5, 30.0))))
+                for axis in range(axes):
+                    shift[axis] += strange * contexts[use, axis]
+                strangeness, count = strangeness + strange, count + uses.counts[use]
+            for axis in range(axes):
+                values[cell, axes + axis] = (
+                    (shift[axis] - strangeness * (habit[axis] + usual[axis])) * scale[axis] / count
+                )
+            for axis in range(axes):
+                values[cell, axis] *= scale[axis]
+        # With many uses to a unit, its mean is already sharp and the second half adds less.
+        per_unit = (uses.bounds[last] - uses.bounds[first]) / max(last - first, 1)
+        _balance(values[first:last], weights[first:last], 7 / (2 + per_unit))
+    return values
+
+
+@summing_kernel
+def _balance(values: np.ndarray, weights: np.ndarray, ratio: float) -> None:
+    """Give the second half of the axes ``ratio`` times the variance of the first."""
+    half, mean, spread = (
+        values.shape[1] // 2,
+        np.zeros(values.shape[1], np.float32),
+        np.zeros(values.shape[1], np.float32),
+    )
+    total = weights.sum()
+    for cell in range(len(weights)):
+        for axis in range(2 * half):
+            mean[axis] += weights[cell] / total * values[cell, axis]
+    for cell in range(len(weights)):
+        for axis in range(2 * half):
+            spread[axis] += weights[cell] * (values[cell, axis] - mean[axis]) ** 2
+    # Where no use looks strange, the second half is rounding error and must stay small.
+    factor = np.float32(
+        np.sqrt(ratio * spread[:half].sum() / max(spread[half:].sum(), 1e-4 * spread[:half].sum(), 1e-30))
+    )
+    for cell in range(len(weights)):
+        for axis in range(half, 2 * half):
+            values[cell, axis] *= factor

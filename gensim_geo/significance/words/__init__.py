@@ -1,0 +1,1 @@
+"""Which words are tested, and their uses by unit."""

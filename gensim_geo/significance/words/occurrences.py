@@ -1,0 +1,109 @@
+"""A sample of each word's uses, grouped by unit and drawn without looking at labels."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ...corpus.contents import slots_of
+from ...support.ragged import bounds_of, gather
+from ...support.random_streams import draw
+from ...support.runtime import kernel
+from ...support.storage import scratch_array
+from ..design.design import Design
+from ..options import Options
+from .candidates import UnitTexts, unit_texts
+
+MAX_UNITS = 1000
+MOST_UNITS = 20_000
+UNITS_FOR_SMALL_SIDE = 20  # that a sample should be expected to hold
+
+
+class Occurrences(NamedTuple):
+    starts: np.ndarray  # of each word's uses
+    uses: np.ndarray  # per use, its row and its position in that row; each unit's are adjacent
+
+    def of(self, words: np.ndarray) -> "Occurrences":
+        return Occurrences(
+            bounds_of(self.starts[words + 1] - self.starts[words]), gather(self.uses, self.starts, words)
+        )
+
+
+class Grouped(NamedTuple):
+    """Some words' uses, cut into cells."""
+
+    starts: np.ndarray  # of each word's cells
+    units: np.ndarray  # per cell
+    bounds: np.ndarray  # of each cell's uses
+    rows: np.ndarray  # per use
+    tokens: np.ndarray  # position in the corpus
+    counts: np.ndarray
+
+    def totals(self) -> np.ndarray:
+        """The uses in each cell."""
+        return np.add.reduceat(self.counts, self.bounds[:-1])
+
+
+def unit_cap(design: Design, options: Options) -> int:
+    """Sides' sizes are the same under every shuffle, so the cap may depend on them."""
+    units = design.side_units
+    small = units.min() if len(units) == 2 else np.median(units)
+    return options.max_units or int(np.clip(UNITS_FOR_SMALL_SIDE * units.sum() / max(small, 1), MAX_UNITS, MOST_UNITS))
+
+
+def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.ndarray, seed: int) -> Occurrences:
+    """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` that have any."""
+    texts, slots = unit_texts(design), slots_of(ids, len(design.corpus.words))
+    state, limits = np.random.default_rng([seed, 1]).integers(2**63, dtype=np.uint64), (most_units, most_uses)
+    sizes = np.zeros(len(ids), np.int64)
+    _sample(texts, slots.copy(), limits, state, sizes, np.zeros((0, 2), np.uint32))
+    starts = bounds_of(sizes)
+    uses = scratch_array(2 * int(starts[-1]), np.uint32).reshape(-1, 2)
+    _sample(texts, slots, limits, state, starts[:-1].copy(), uses)
+    return Occurrences(starts, uses)
+
+
+@kernel
+def _sample(
+    texts: UnitTexts,
+    slots: np.ndarray,
+    limits: tuple[int, np.ndarray],
+    state: np.uint64,
+    ends: np.ndarray,
+    uses: np.ndarray,
+) -> None:
+    """Advance ``ends`` for each use taken, and record the uses if there is room for them."""
+    most_units, most_uses = limits
+    progress = np.zeros((len(ends), 4), np.int64)  # last unit + 1, units, uses seen in that unit, where its cell starts
+    for unit in range(len(texts.bounds) - 1):
+        for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+            for at in range(texts.offsets[row], texts.offsets[row + 1]):
+                slot = slots[texts.tokens[at]]
+                if slot < 0:
+                    continue
+                if progress[slot, 0] != unit + 1:
+                    if progress[slot, 1] == most_units:
+                        slots[texts.tokens[at]] = -1
+                        continue
+                    progress[slot, 0], progress[slot, 2], progress[slot, 3] = unit + 1, 0, ends[slot]
+                    progress[slot, 1] += 1
+                place = progress[slot, 2]
+                progress[slot, 2] += 1
+                if place < most_uses[slot]:
+                    ends[slot] += 1
+                elif len(uses):  # a reservoir; the draw depends on the place alone, not on which words are sampled
+                    place = draw(state + np.uint64(at))[1] * (place + 1) >> 32
+                if len(uses) and place < most_uses[slot]:
+                    uses[progress[slot, 3] + place, 0] = row
+                    uses[progress[slot, 3] + place, 1] = at - texts.offsets[row]
+
+
+def group_by_unit(design: Design, occurrences: Occurrences) -> Grouped:
+    contents, rows = design.corpus.contents, occurrences.uses[:, 0].astype(np.int64)
+    units = design.row_unit[rows]
+    opens = np.ones(len(rows) + 1, bool)
+    opens[1:-1] = units[1:] != units[:-1]
+    opens[occurrences.starts] = True
+    bounds = np.flatnonzero(opens)
+    counts = np.ones(len(rows), np.float32) if contents.count is None else contents.count[rows].astype(np.float32)
+    tokens = contents.offsets[rows] + occurrences.uses[:, 1]
+    return Grouped(np.searchsorted(bounds, occurrences.starts), units[bounds[:-1]], bounds, rows, tokens, counts)

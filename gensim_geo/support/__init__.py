@@ -1,0 +1,1 @@
+"""What every layer uses: threads, files, arrays and printing."""

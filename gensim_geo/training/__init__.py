@@ -1,0 +1,1 @@
+"""Training on plain arrays. Nothing here knows gensim or a corpus."""
