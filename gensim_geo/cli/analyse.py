@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError
-from . import options
+from . import options, reading_options
 from .options import FILE, FOLDER
 
 if TYPE_CHECKING:
@@ -60,7 +60,8 @@ def _print_results(results: "list[Result]", out: Path) -> None:
     help="Test sets of variants too: one set on each line, such as truck,lorry.",
 )
 @click.option("--no-examples", is_flag=True, help="Leave the corpus's sentences out of the report.")
-@options.every_group
+@reading_options.reading
+@options.analysis
 def compare(
     corpus: str,
     regions: tuple[str, ...],
@@ -121,7 +122,7 @@ def demo(out: Path, seed: int) -> None:
 
 @click.command()
 @click.argument("corpus")
-@options.reading
+@reading_options.reading
 @options.with_progress
 def inspect(corpus: str, reading: Source) -> None:
     """Show how a file is read: the columns used, and what each region has."""
@@ -147,7 +148,7 @@ def inspect(corpus: str, reading: Source) -> None:
 @click.option(
     "--deals", type=click.IntRange(1), default=3, show_default=True, help="How often to deal the fake regions."
 )
-@options.reading
+@reading_options.reading
 @options.testing
 @options.with_progress
 def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source, testing: Given) -> None:
@@ -214,7 +215,8 @@ def _analyse(
 @click.argument("corpus")
 @click.argument("regions", nargs=-1, metavar="[REGION]...")
 @click.option("--out", type=FOLDER, metavar="DIR", help="A folder for the tables and the plot.")
-@options.every_group
+@reading_options.reading
+@options.analysis
 def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups: Any) -> None:
     """Measure how far apart the regions are, and cluster them."""
     from functools import partial
@@ -237,7 +239,8 @@ def distances(corpus: str, regions: tuple[str, ...], out: Path | None, **groups:
 @click.option("--period", type=float, default=5, show_default=True, help="Years in a window.")
 @click.option("--min-windows", type=int, help="Follow the words significant in this many windows.  [default: all]")
 @click.option("--out", type=FOLDER, metavar="DIR", help="A folder for the tables and the plot.")
-@options.every_group
+@reading_options.reading
+@options.analysis
 def timeline(
     corpus: str, regions: tuple[str, ...], period: float, min_windows: int | None, out: Path | None, **groups: Any
 ) -> None:
