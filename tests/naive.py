@@ -6,11 +6,11 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 
-def examples(plan, tree, skip_gram, hs, negative):
+def examples(job, tree, skip_gram, hs, negative):
     """Each prediction: its context tokens, and its (table, row, target) outputs."""
-    for begin, end in pairwise(plan.bounds):
+    for begin, end in pairwise(job.bounds):
         for centre in range(begin, end):
-            word, reach = plan.words[centre], plan.reach[centre]
+            word, reach = job.words[centre], job.reach[centre]
             context = [at for at in range(max(begin, centre - reach), min(end, centre + reach + 1)) if at != centre]
             outputs = []
             if hs:
@@ -20,40 +20,40 @@ def examples(plan, tree, skip_gram, hs, negative):
                 ]
             if negative:
                 outputs += [("noise", word, 1)] + [
-                    ("noise", other, 0) for other in plan.negatives[centre] if other != word
+                    ("noise", other, 0) for other in job.negatives[centre] if other != word
                 ]
             for tokens in [[at] for at in context] if skip_gram else [context] * bool(context):
                 yield tokens, outputs
 
 
-def input_rows(plan, token):
-    return [("main", plan.words[token])] + [("differentials", row) for row in plan.active[token] if row >= 0]
+def input_rows(job, token):
+    return [("main", job.words[token])] + [("differentials", row) for row in job.active[token] if row >= 0]
 
 
-def hidden(tables, plan, tokens, mean):
-    return sum(tables[name][row] for token in tokens for name, row in input_rows(plan, token)) / (
+def hidden(tables, job, tokens, mean):
+    return sum(tables[name][row] for token in tokens for name, row in input_rows(job, token)) / (
         len(tokens) if mean else 1
     )
 
 
-def loss(tables, plan, predictions, mean):
+def loss(tables, job, predictions, mean):
     return -sum(
-        log_expit((2 * target - 1) * hidden(tables, plan, tokens, mean) @ tables[name][row])
+        log_expit((2 * target - 1) * hidden(tables, job, tokens, mean) @ tables[name][row])
         for tokens, outputs in predictions
         for name, row, target in outputs
     )
 
 
-def descent(tables, plan, predictions, mean, as_gensim=False):
+def descent(tables, job, predictions, mean, as_gensim=False):
     """Minus the gradient. gensim's CBOW divides the words' step by their number just when it should not."""
     steps = {name: np.zeros_like(table) for name, table in tables.items()}
     for tokens, outputs in predictions:
-        vector = hidden(tables, plan, tokens, mean)
+        vector = hidden(tables, job, tokens, mean)
         for name, row, target in outputs:
             error = target - expit(vector @ tables[name][row])
             steps[name][row] += error * vector
             for token in tokens:
-                for table, at in input_rows(plan, token):
+                for table, at in input_rows(job, token):
                     steps[table][at] += error * tables[name][row] / (len(tokens) if mean != as_gensim else 1)
     return steps
 

@@ -44,7 +44,7 @@ def test_an_error_in_a_worker_reaches_the_caller_and_stops_the_rest(monkeypatch,
         calls.append(1)
         raise error
 
-    monkeypatch.setattr(training, "train_plan", fail)
+    monkeypatch.setattr(training, "train_job", fail)
     with pytest.raises(error):
         GeoWord2Vec(TEXTS, **SMALL | {"workers": 2})
     assert len(calls) <= 6

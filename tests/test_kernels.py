@@ -9,12 +9,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gensim_geo.kernels import train_plan
+from gensim_geo.kernels import train_job
 from gensim_geo.model.differentials import Differentials
 from gensim_geo.support.random_streams import alias_table
-from gensim_geo.training.arrays import Options, Plan, Weights, as_padded, new_scratch
+from gensim_geo.training.arrays import Job, KernelSettings, Weights, as_padded, new_scratch
 from gensim_geo.training.huffman import huffman_tree
-from gensim_geo.training.jobs import Sampling, Spans, plan_job
+from gensim_geo.training.jobs import Sampling, Spans, sample_job
 
 
 def problem(size, window, counts, negative, lengths=(1, 2, 9, 80)):
@@ -31,10 +31,10 @@ def problem(size, window, counts, negative, lengths=(1, 2, 9, 80)):
         name: random.normal(0, size**-0.25 / 2, (count, size)).astype(np.float32).astype(float)
         for name, count in rows.items()
     }
-    return tables, Plan(np.cumsum([0, *lengths]), ids, active, reach, negatives), huffman_tree(np.array(counts))
+    return tables, Job(np.cumsum([0, *lengths]), ids, active, reach, negatives), huffman_tree(np.array(counts))
 
 
-def run(tables, plan, tree, options, hs, negative, rate):
+def run(tables, job, tree, settings, hs, negative, rate):
     size, single = tables["main"].shape[1], {name: table.astype(np.float32) for name, table in tables.items()}
     padded = (
         as_padded(single["differentials"]),
@@ -42,7 +42,7 @@ def run(tables, plan, tree, options, hs, negative, rate):
         as_padded(single["noise"])[: None if negative else 0],
     )
     weights = Weights(single["main"], *padded, np.ones(1, np.float32))
-    loss = train_plan(plan, weights, tree, options, new_scratch(weights, options.window, 80), (rate, rate))
+    loss = train_job(job, weights, tree, settings, new_scratch(weights, settings.window, 80), (rate, rate))
     assert not any(table[:, size:].any() for table in padded)
     return loss, {name: table[:, :size] for name, table in zip(tables, weights, strict=False) if len(table)}
 
@@ -62,16 +62,16 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_kernel_takes_the_twins_step(architecture, hs, negative, shape):
     (skip_gram, mean), (size, window, counts) = ARCHITECTURES[architecture], SHAPES[shape]
-    tables, plan, tree = problem(size, window, list(counts), negative)
-    predictions = list(naive.examples(plan, tree, skip_gram, hs, negative))
-    steps = naive.descent(tables, plan, predictions, mean, as_gensim=not skip_gram)
-    loss, _ = run(tables, plan, tree, Options(skip_gram, mean, window, True, 1), hs, negative, 0.0)
-    assert loss == pytest.approx(naive.loss(tables, plan, predictions, mean), rel=1e-5)
+    tables, job, tree = problem(size, window, list(counts), negative)
+    predictions = list(naive.examples(job, tree, skip_gram, hs, negative))
+    steps = naive.descent(tables, job, predictions, mean, as_gensim=not skip_gram)
+    loss, _ = run(tables, job, tree, KernelSettings(skip_gram, mean, window, True, 1), hs, negative, 0.0)
+    assert loss == pytest.approx(naive.loss(tables, job, predictions, mean), rel=1e-5)
     # The kernel steps as it goes and the twin all at once. A small step each way cancels the difference.
     rate = 1e-2 / max(np.abs(step).max() for step in steps.values())
     for threads in (1, 2):  # with two, the busiest rows are trained in a copy
-        options = Options(skip_gram, mean, window, False, threads)
-        down, up = (run(tables, plan, tree, options, hs, negative, sign * rate)[1] for sign in (1, -1))
+        settings = KernelSettings(skip_gram, mean, window, False, threads)
+        down, up = (run(tables, job, tree, settings, hs, negative, sign * rate)[1] for sign in (1, -1))
         for name in down:
             assert np.linalg.norm((down[name] - up[name]) / (2 * rate) - steps[name]) < 0.02 * np.linalg.norm(
                 steps[name]
@@ -81,13 +81,13 @@ def test_kernel_takes_the_twins_step(architecture, hs, negative, shape):
 @pytest.mark.parametrize("architecture", ARCHITECTURES)
 def test_twin_follows_the_numerical_gradient(architecture):
     skip_gram, mean = ARCHITECTURES[architecture]
-    tables, plan, tree = problem(2, 2, [1, 2, 3, 4], 2, lengths=(1, 2, 3, 5))
-    predictions = list(naive.examples(plan, tree, skip_gram, 1, 2))
-    steps, base = naive.descent(tables, plan, predictions, mean), naive.loss(tables, plan, predictions, mean)
+    tables, job, tree = problem(2, 2, [1, 2, 3, 4], 2, lengths=(1, 2, 3, 5))
+    predictions = list(naive.examples(job, tree, skip_gram, 1, 2))
+    steps, base = naive.descent(tables, job, predictions, mean), naive.loss(tables, job, predictions, mean)
     for name, table in tables.items():
         for at in np.ndindex(table.shape):
             table[at] += 1e-6
-            assert (base - naive.loss(tables, plan, predictions, mean)) / 1e-6 == pytest.approx(
+            assert (base - naive.loss(tables, job, predictions, mean)) / 1e-6 == pytest.approx(
                 steps[name][at], abs=1e-4
             )
             table[at] -= 1e-6
@@ -106,19 +106,19 @@ def test_huffman_codes_are_optimal_and_free_of_prefixes(counts):
     assert not any(longer.startswith(code) for code, longer in pairwise(codes))
 
 
-def test_plan_draws_at_the_stated_rates_and_finds_each_row():
+def test_a_job_draws_at_the_stated_rates_and_finds_each_row():
     noise, tokens = np.array([8.0, 4, 2, 1, 1]), np.tile(np.arange(3, dtype=np.int32), 20_000)
     table = Differentials(4)
     table.labels = [("region", "a"), ("region", "b")]
     table.add({0: (np.array([4]), np.array([1])), 1: (np.array([0, 2]), np.array([1, 1]))}, True, lambda rows: None)
     sampling = Sampling(np.array([[2, 2**32], [3, 2**30], [-1, 0]]), alias_table(noise), 2, 4, True)
-    plan = plan_job(
+    job = sample_job(
         tokens, Spans(np.array([0]), np.array([len(tokens)]), np.int32([[1]])), sampling, table.index(5), np.uint64(1)
     )
-    assert np.bincount(plan.words).tolist() == [0, 0, 20_000, pytest.approx(5000, abs=250)]
-    assert (plan.active[:, 0] == np.where(plan.words == 2, 2, -1)).all()
-    assert stats.chisquare(np.bincount(plan.reach)[1:]).pvalue > 1e-3
-    assert stats.chisquare(np.bincount(plan.negatives.ravel()), noise / noise.sum() * plan.negatives.size).pvalue > 1e-3
+    assert np.bincount(job.words).tolist() == [0, 0, 20_000, pytest.approx(5000, abs=250)]
+    assert (job.active[:, 0] == np.where(job.words == 2, 2, -1)).all()
+    assert stats.chisquare(np.bincount(job.reach)[1:]).pvalue > 1e-3
+    assert stats.chisquare(np.bincount(job.negatives.ravel()), noise / noise.sum() * job.negatives.size).pvalue > 1e-3
 
 
 def test_narrow_registers_take_the_same_step_and_open_our_models(shifted_model, tmp_path):

@@ -1,12 +1,16 @@
 """The differential vectors: a row for each (label, word) pair that occurs, and no others."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from ..corpus.columns import Label, find_label, label_key
 from ..errors import UnknownKeyError, listing
 from ..training.arrays import RowIndex, padded_zeros
+
+FacetLabel = tuple[str, Label]  # "region" is a facet like any other
+LabelUses = dict[int, tuple[np.ndarray, np.ndarray]]  # by a label's number: its words, and their counts
+Facets = Mapping[str, Label] | None
 
 
 def _union(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -19,7 +23,7 @@ class Differentials:
     """Rows are sorted by label and then by word, so each label's rows are one slice."""
 
     def __init__(self, size: int) -> None:
-        self.labels: list[tuple[str, Label]] = []  # (facet, label); "region" is a facet like any other
+        self.labels: list[FacetLabel] = []
         self.starts = np.zeros(1, np.int64)  # of each label's rows
         self.words = np.zeros(0, np.int32)
         self.counts = np.zeros(0, np.int64)
@@ -34,6 +38,10 @@ class Differentials:
             facets = dict.fromkeys(name for name, _ in self.labels)
             raise UnknownKeyError(f"unknown facet {facet!r}. This model has: {listing(facets)}.")
         return self.labels.index((facet, labels[find_label(labels, label, facet, "model")]))
+
+    def active(self, region: Label | None, facets: Facets = None) -> tuple[int, ...]:
+        labels = ({} if region is None else {"region": region}) | dict(facets or {})
+        return tuple(self.find(facet, label) for facet, label in labels.items())
 
     def numbers(self, facet: str, labels: Sequence[Label]) -> np.ndarray:
         """Each label's number here, or -1."""
@@ -51,15 +59,21 @@ class Differentials:
         places = places[own[at[places]] == words[places]]
         return places, self.starts[number] + at[places]
 
+    def summed(self, main: np.ndarray, active: tuple[int, ...], words: np.ndarray) -> np.ndarray:
+        """These words' main vectors, plus their differentials under the active labels."""
+        vectors = main[words]
+        for number in active:
+            places, rows = self.among(number, words)
+            vectors[places] += self.vectors[rows, : main.shape[1]]
+        return vectors
+
     def word_counts(self, number: int, vocabulary: int) -> np.ndarray:
         counts = np.zeros(vocabulary, np.int64)
         counts[self.words[self.rows(number)]] = self.counts[self.rows(number)]
         return counts
 
-    def add(
-        self, seen: dict[int, tuple[np.ndarray, np.ndarray]], count_again: bool, check_fits: Callable[[int], None]
-    ) -> None:
-        """Make a row of zeros for each new pair. ``seen`` maps a label's number to its words and their counts."""
+    def add(self, seen: LabelUses, count_again: bool, check_fits: Callable[[int], None]) -> None:
+        """Make a row of zeros for each new pair."""
         old_labels, nothing = len(self.starts) - 1, (np.zeros(0, np.int32), np.zeros(0, np.int64))
         olds = [self.rows(number) if number < old_labels else slice(0, 0) for number in range(len(self.labels))]
         words = [_union(self.words[old], seen.get(number, nothing)[0]) for number, old in enumerate(olds)]

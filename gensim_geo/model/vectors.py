@@ -2,7 +2,6 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Hashable
 from threading import RLock
 from typing import Any
 from weakref import WeakValueDictionary
@@ -11,8 +10,10 @@ import numpy as np
 from gensim.models import KeyedVectors
 
 from ..errors import InputError, listing
+from .differentials import Differentials
 
 _KEPT_BYTES = 1 << 29
+ViewKey = tuple[tuple[int, ...], int]  # the active labels, and the fewest uses under each
 
 
 class Vectors(KeyedVectors):
@@ -47,28 +48,42 @@ class Vectors(KeyedVectors):
         self.vectors, self.norms, self.expandos, self.next_index = vectors, None, {"count": counts}, len(words)
 
 
+def label_counts(main: Vectors, table: Differentials, active: tuple[int, ...]) -> np.ndarray:
+    """Each word's uses under the active label that uses it least."""
+    counts = [table.word_counts(number, len(main)) for number in active]
+    return np.min(counts, axis=0) if counts else main.expandos["count"].copy()
+
+
+def _fill_view(view: Vectors, key: ViewKey, main: Vectors, table: Differentials) -> None:
+    active, min_count = key
+    counts = label_counts(main, table, active)
+    kept = np.flatnonzero(counts >= min_count)
+    view.fill([main.index_to_key[row] for row in kept.tolist()], table.summed(main.vectors, active, kept), counts[kept])
+
+
 class Views:
     """Regional vectors, computed once and brought up to date whenever the model changes."""
 
     def __init__(self) -> None:
-        self._alive: WeakValueDictionary[Hashable, Vectors] = WeakValueDictionary()
+        self._alive: WeakValueDictionary[ViewKey, Vectors] = WeakValueDictionary()
         self._recent: deque[Vectors] = deque()
         self._lock = RLock()
 
-    def get(self, key: Hashable, size: int, fill: Callable[[Any, Vectors], None]) -> Vectors:
+    def get(self, key: ViewKey, main: Vectors, table: Differentials) -> Vectors:
         with self._lock:
             view = self._alive.get(key)
             if view is None:
-                view = Vectors(size)
-                fill(key, view)
+                view = Vectors(main.vector_size)
+                _fill_view(view, key, main, table)
                 self._alive[key] = view
                 self._recent.append(view)
                 while len(self._recent) > 2 and sum(kept.vectors.nbytes for kept in self._recent) > _KEPT_BYTES:
                     self._recent.popleft()
             return view
 
-    def refresh(self, fill: Callable[[Any, Vectors], None]) -> None:
+    def refresh(self, main: Vectors, table: Differentials) -> None:
+        main.norms = None
         with self._lock:
             self._recent.clear()  # only views that a caller still holds are worth the work
             for key, view in list(self._alive.items()):
-                fill(key, view)
+                _fill_view(view, key, main, table)

@@ -7,13 +7,13 @@ from numpy.lib.array_utils import byte_bounds
 
 from ..support.runtime import inner_kernel
 from ..support.simd import LINE, aligned_zeros, count_bits
-from .tiles import COLUMNS, ROWS
+from .register_tiles import COLUMNS, ROWS
 
 PIECE = 64  # centre words trained between two write-backs
 HOT_BYTES = 1 << 20  # at most, of each output table's busiest rows, which each thread trains in a copy
 
 
-class Plan(NamedTuple):
+class Job(NamedTuple):
     """One job, with every random choice already made. Arrays have an entry per token."""
 
     bounds: np.ndarray  # where each text starts, and the last one ends
@@ -39,7 +39,10 @@ class Tree(NamedTuple):
     codes: np.ndarray
 
 
-class Options(NamedTuple):
+NO_TREE = Tree(np.zeros(1, np.int64), np.zeros(0, np.uint32), np.zeros(0, np.uint8))
+
+
+class KernelSettings(NamedTuple):
     skip_gram: bool
     cbow_mean: bool
     window: int

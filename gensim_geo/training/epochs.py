@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ..errors import InputError
-from ..kernels import train_plan
+from ..kernels import train_job
 from ..support.ragged import batches, bounds_of
 from ..support.runtime import in_threads
-from .arrays import Options, RowIndex, Tree, Weights, new_scratch
-from .jobs import Sampling, Spans, plan_job
+from .arrays import KernelSettings, RowIndex, Tree, Weights, new_scratch
+from .jobs import Sampling, Spans, sample_job
 
 LONGEST_SPAN = 10_000  # tokens; a longer text trains as several, which no window crosses
 JOB_WORK = 1 << 32  # multiply-adds, roughly: long enough to hide Python, short enough for Ctrl-C
@@ -34,17 +34,17 @@ class Texts(NamedTuple):
         )
 
 
-class Setup(NamedTuple):
+class EpochInputs(NamedTuple):
     weights: Weights
     tree: Tree
     row_index: RowIndex
     sampling: Sampling
-    options: Options
+    settings: KernelSettings
     l2: float
     differential_words: np.ndarray  # the word of each differential row
 
 
-class Progress(NamedTuple):
+class JobReport(NamedTuple):
     trained: int  # tokens
     seen: int
     loss: float
@@ -91,57 +91,56 @@ def _spans(texts: Texts, rows: np.ndarray, longest: int, random: np.random.Gener
     return Spans(starts, stops, labels)
 
 
+def _job_seed(random: np.random.Generator) -> np.uint64:
+    """Each job has a stream of its own, so its choices do not depend on the thread that takes it."""
+    return random.integers(2**63, dtype=np.uint64)
+
+
 def train_epoch(
-    texts: Texts, setup: Setup, rates: tuple[float, float], random: np.random.Generator
-) -> Iterator[Progress]:
+    texts: Texts, inputs: EpochInputs, rates: tuple[float, float], random: np.random.Generator
+) -> Iterator[JobReport]:
     """Train while the rate falls from ``rates[0]`` to ``rates[1]``, reporting each job as it ends."""
-    weights, options, total = setup.weights, setup.options, max(texts.epoch_size(), 1)
-    depth = int(np.diff(setup.tree.starts).max(initial=0))
-    outputs = depth + setup.sampling.negative + 1
-    token_work = 3 * weights.main.shape[1] * outputs * (options.window if options.skip_gram else 2)
-    job_tokens = int(max(min(JOB_WORK / token_work, total / (8 * options.threads), 1 << 17), 64))
+    weights, settings, total = inputs.weights, inputs.settings, max(texts.epoch_size(), 1)
+    depth = int(np.diff(inputs.tree.starts).max(initial=0))
+    outputs = depth + inputs.sampling.negative + 1
+    token_work = 3 * weights.main.shape[1] * outputs * (settings.window if settings.skip_gram else 2)
+    job_tokens = int(max(min(JOB_WORK / token_work, total / (8 * settings.threads), 1 << 17), 64))
     longest = int(np.clip(2 * JOB_WORK / token_work, 64, LONGEST_SPAN))
     per_thread = threading.local()
 
     def rate_after(tokens: float) -> float:
         return rates[0] + (rates[1] - rates[0]) * min(tokens / total, 1.0)
 
-    def run(job: tuple[Spans, int, int, np.uint64]) -> Progress:
-        spans, before, after, seed = job
+    def run(task: tuple[Spans, int, int, np.uint64]) -> JobReport:
+        spans, before, after, seed = task
         if not hasattr(per_thread, "scratch"):
-            per_thread.scratch = new_scratch(weights, options.window, outputs)
-        plan = plan_job(texts.tokens, spans, setup.sampling, setup.row_index, seed)
-        loss = train_plan(
-            plan, weights, setup.tree, options, per_thread.scratch, (rate_after(before), rate_after(after))
-        )
-        return Progress(len(plan.words), after - before, loss)
+            per_thread.scratch = new_scratch(weights, settings.window, outputs)
+        job = sample_job(texts.tokens, spans, inputs.sampling, inputs.row_index, seed)
+        job_rates = rate_after(before), rate_after(after)
+        loss = train_job(job, weights, inputs.tree, settings, per_thread.scratch, job_rates)
+        return JobReport(len(job.words), after - before, loss)
 
     done = 0
-    for rows in _rounds(texts, PENALTY_ROUNDS if setup.l2 else 1, random):
+    for rows in _rounds(texts, PENALTY_ROUNDS if inputs.l2 else 1, random):
         spans = _spans(texts, rows, longest, random)
         bounds = done + bounds_of(spans.stops - spans.starts)
-        jobs = (
-            (
-                Spans(*(part[a:b] for part in spans)),
-                int(bounds[a]),
-                int(bounds[b]),
-                random.integers(2**63, dtype=np.uint64),
-            )
+        tasks = (
+            (Spans(*(part[a:b] for part in spans)), int(bounds[a]), int(bounds[b]), _job_seed(random))
             for a, b in batches(bounds, job_tokens)
         )
-        yield from in_threads(run, jobs, options.threads)
-        if setup.l2:
-            _shrink(setup, rate_after((done + bounds[-1]) / 2) * (bounds[-1] - done) / total)
+        yield from in_threads(run, tasks, settings.threads)
+        if inputs.l2:
+            _shrink(inputs, rate_after((done + bounds[-1]) / 2) * (bounds[-1] - done) / total)
         done = bounds[-1]
     if not np.isfinite(weights.main[:1000]).all():
         raise InputError(f"training diverged at a rate of {rates[0]:.3g}. Use a smaller alpha; the default is 0.025.")
 
 
-def _shrink(setup: Setup, step: float) -> None:
+def _shrink(inputs: EpochInputs, step: float) -> None:
     """Follow the gradient of ``l2 * (sum of all squared weights)`` exactly, so that no l2 overshoots."""
-    weights, pull = setup.weights, np.float32(-2 * setup.l2 * step)
+    weights, pull = inputs.weights, np.float32(-2 * inputs.l2 * step)
     for table in (weights.tree_output, weights.noise_output):
         table *= np.exp(pull)
     factors = np.exp(pull * np.resize(weights.locks, len(weights.main)))[:, None]
     np.multiply(weights.main, factors, out=weights.main)
-    np.multiply(weights.differentials, factors[setup.differential_words], out=weights.differentials)
+    np.multiply(weights.differentials, factors[inputs.differential_words], out=weights.differentials)

@@ -1,10 +1,13 @@
 """Small word vectors that never see a label, so they are the same under every shuffle."""
 
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
-from ...corpus.columns import Column
+from ...corpus.columns import MISSING, Column
 from ...corpus.corpus import Corpus
-from ...model.trainable import TrainableModel
+from ...model import GeoWord2Vec
 from ...support.runtime import step_name
 from ..design.design import Design
 
@@ -12,19 +15,7 @@ SIZE = 48
 MOST_WORDS = 50_000  # their numbers must fit 16 bits
 MOST_TOKENS = 28_000_000  # trained, over all epochs
 LEAST_TOKENS = 1_000_000  # a small corpus gets more epochs
-_OPTIONS = {"vector_size": SIZE, "window": 2, "sg": 1, "hs": 0, "negative": 5, "alpha": 0.03, "workers": 1}
-
-
-class _BlindModel(TrainableModel):
-    def __init__(self, visits: np.ndarray, **options: float) -> None:
-        self.l2, self.max_author_tokens, self._visits = 0.0, None, visits
-        self._start(None, (), _OPTIONS | options)
-
-    def _columns(self, corpus: Corpus) -> dict[str, Column]:
-        return {}
-
-    def _text_weights(self, corpus: Corpus) -> np.ndarray:
-        return self._visits
+_OPTIONS: dict[str, Any] = {"vector_size": SIZE, "window": 2, "negative": 5, "alpha": 0.03, "workers": 1}
 
 
 def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
@@ -37,8 +28,10 @@ def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.nda
     )
     epochs = int(np.clip(LEAST_TOKENS / tokens, 4, 20))
     weights *= min(1.0, MOST_TOKENS / (epochs * tokens))
-    model = _BlindModel(weights, epochs=epochs, seed=seed, min_count=0, sorted_vocab=0)
+    no_regions = Column(np.broadcast_to(np.int32(MISSING), len(corpus)), [])
+    unlabelled = Corpus(replace(corpus.contents, columns={"region": no_regions}, count=weights))
+    model = GeoWord2Vec(epochs=epochs, seed=seed, min_count=0, sorted_vocab=0, **_OPTIONS)
     model.build_vocab_from_freq({corpus.words[word]: int(counts[word]) for word in ids})
     with step_name("Label-blind vectors"):
-        model.train(corpus, total_examples=len(corpus), epochs=epochs)
+        model.train(unlabelled, total_examples=len(corpus), epochs=epochs)
     return ids, model.wv.vectors

@@ -1,0 +1,84 @@
+"""A model and a corpus as the plain arrays of training/. Kernels check no bounds, so they are checked here."""
+
+import numpy as np
+import pandas as pd
+from gensim.models import Word2Vec
+
+from ..corpus.columns import Label
+from ..corpus.corpus import Corpus
+from ..errors import InputError
+from ..support.ragged import bounds_of, gather
+from ..support.random_streams import alias_table
+from ..support.runtime import worker_count
+from ..training.arrays import NO_TREE, KernelSettings, Tree, Weights, as_padded, padded_zeros
+from ..training.epochs import EpochInputs, Texts, expected_visits
+from ..training.jobs import Sampling
+from ..training.likelihood import log_probabilities
+from .differentials import Facets
+from .labels import label_columns
+from .vocabulary import noise_weights, text_weights
+
+
+def texts_of(model: Word2Vec, corpus: Corpus) -> Texts:
+    columns, offsets = label_columns(corpus, model.facets), corpus.contents.offsets
+    numbers = model.differentials.numbers
+    labels = [column.spread(numbers(facet, column.labels), np.int32(-1)) for facet, column in columns.items()]
+    visits = expected_visits(offsets, text_weights(corpus, model.max_author_tokens))
+    return Texts(corpus.contents.tokens, offsets, labels, visits)
+
+
+def _output_table(model: Word2Vec, name: str, used: bool) -> np.ndarray:
+    if not used:
+        return padded_zeros(0, model.vector_size)
+    if getattr(getattr(model, name, None), "shape", None) != model.wv.vectors.shape:
+        raise InputError(
+            f"{name} does not fit the vocabulary. After changing hs, negative or wv, call build_vocab again."
+        )
+    table = as_padded(getattr(model, name))
+    setattr(model, name, table[:, : model.vector_size])
+    return table
+
+
+def _weights(model: Word2Vec) -> Weights:
+    wv, words = model.wv, len(model.wv)
+    wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
+    if wv.vectors.shape != (words, model.vector_size):
+        raise InputError(f"wv.vectors must have shape {(words, model.vector_size)}, not {wv.vectors.shape}.")
+    locks = np.array(wv.vectors_lockf, np.float32)
+    if locks.shape not in ((1,), (words,)) or not np.isfinite(locks).all():
+        raise InputError(f"wv.vectors_lockf must hold one number, or one for each of the {words:,} words.")
+    model.differentials.vectors = as_padded(model.differentials.vectors)
+    outputs = _output_table(model, "syn1", model.hs)[: words - 1], _output_table(model, "syn1neg", model.negative)
+    return Weights(wv.vectors, model.differentials.vectors, *outputs, locks)
+
+
+def epoch_inputs(model: Word2Vec, tree: Tree | None, word_rows: np.ndarray) -> EpochInputs:
+    weights, table, window = _weights(model), model.differentials, int(model.window)
+    chances = np.where(word_rows >= 0, model.wv.expandos["sample_int"][word_rows].astype(np.int64) + 1, 0)
+    noise = alias_table(noise_weights(model)) if model.negative else np.zeros((0, 2), np.uint32)
+    vocabulary, row_index = np.column_stack([word_rows, chances]), table.index(len(model.wv))
+    sampling = Sampling(vocabulary, noise, int(model.negative), window, bool(model.shrink_windows))
+    threads = worker_count(model.workers)
+    settings = KernelSettings(bool(model.sg), bool(model.cbow_mean), window, bool(model.compute_loss), threads)
+    return EpochInputs(weights, tree or NO_TREE, row_index, sampling, settings, float(model.l2), table.words)
+
+
+def epoch_stream(model: Word2Vec) -> np.random.Generator:
+    """It continues gensim's own stream, which is saved, so further training never repeats an epoch's choices."""
+    return np.random.default_rng(list(model.random.bytes(16)))
+
+
+def score_texts(model: Word2Vec, tree: Tree, corpus: Corpus, region: Label | None, facets: Facets) -> np.ndarray:
+    words, own = model.corpus_rows(corpus)[corpus.contents.tokens], corpus.column("region")
+    known = words >= 0
+    words, bounds = words[known], bounds_of(known)[corpus.contents.offsets]
+    codes = own.codes if region is None else np.full(len(corpus), -1)
+    shape, scores = (int(model.window), bool(model.sg), bool(model.cbow_mean)), np.zeros(len(corpus))
+    for code in np.unique(codes):
+        rows = np.flatnonzero(codes == code)
+        active = model.differentials.active(own.labels[code] if code >= 0 else region, facets)
+        picked = gather(words, bounds, rows)
+        places, used = pd.factorize(picked)
+        tables = model.differentials.summed(model.wv.vectors, active, used), model.syn1
+        scores[rows] = log_probabilities((picked, places), bounds_of(np.diff(bounds)[rows]), tables, tree, shape)
+    return scores
