@@ -1,39 +1,15 @@
 """Find the words whose meaning, grammar or frequency differs between regions."""
 
+import re
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
 __version__ = "0.1.0"
 
-# Loaded on first use, so that importing the package and --help stay quick.
-_HOMES = {
-    "Corpus": "corpus.corpus",
-    "RegionSentence": "corpus.sentence",
-    "read_corpus": "reading.read",
-    "tokenize": "corpus.tokenizers",
-    "join_phrases": "annotation.transforms",
-    "lemmatize": "annotation.transforms",
-    "InputError": "errors",
-    "GeoWord2Vec": "model.geoword2vec",
-    "show_progress": "support.runtime",
-    "cosine_scores": "scores",
-    "frequency_scores": "scores",
-    "pos_distributions": "scores",
-    "pos_scores": "scores",
-    "Result": "significance.result",
-    "null_model": "significance.usage.score_test",
-    "frequency_test": "significance.frequency",
-    "pos_test": "significance.grammar",
-    "Options": "significance.options",
-    "concordance": "analysis.examples",
-    "explain": "analysis.explanation",
-    "neighbours": "analysis.neighbours",
-    "shifting_groups": "analysis.neighbours",
-    "dialect_distances": "analysis.dialects",
-    "distance_over_time": "analysis.history",
-    "signal_table": "analysis.signals",
-    "write_report": "report.page",
-}
+# The stub lists the public names for editors. Here they load on first use, so that importing and --help stay quick.
+_STUB = Path(__file__).with_suffix(".pyi").read_text("utf-8")
+_HOMES = {name: home for home, name in re.findall(r"^from \.(\S+) import (\w+)", _STUB, re.MULTILINE)}
 _MODULES = ("evaluation", "plot")
 __all__ = list(_HOMES)
 

@@ -6,9 +6,9 @@ import pytest
 from corpora import topical_sentences, write_table
 from gensim.models import KeyedVectors
 
-from gensim_geo import GeoWord2Vec
+from gensim_geo import Corpus, GeoWord2Vec, explain
 from gensim_geo.annotation import tagging
-from gensim_geo.cli import main, pipeline
+from gensim_geo.cli import comparison, main
 
 QUICK = ["--vector-size", 16, "--epochs", 3, "--window", 3]
 
@@ -138,7 +138,7 @@ def test_a_failed_run_leaves_the_earlier_one_whole(table, run, monkeypatch):
         raise OSError(28, "No space left on device")
 
     before = contents(run)
-    monkeypatch.setattr(pipeline, "write_report", full)
+    monkeypatch.setattr(comparison, "write_report", full)
     assert "No space left" in call("compare", table, "--out", run, "--seed", 2, *QUICK)
     assert contents(run) == before
 
@@ -164,3 +164,18 @@ def test_mistakes_end_in_one_line_before_training(table, tmp_path, monkeypatch, 
     assert said.startswith("error: ")
     assert message in said
     assert not (tmp_path / "out").exists()
+
+
+def test_explain_uses_the_design_of_the_run(table, tmp_path, capsys):
+    texts = pd.read_csv(table)
+    copies = texts[texts["region"] == "UK"].assign(region="US", author=lambda rows: rows["author"] + " again")
+    pd.concat([texts, copies]).to_csv(table := tmp_path / "copied.csv")
+    options = ["--seed", 7, "--strata", "decade", "--keep-copies"]
+    assert call("compare", table, "US", "UK", "--out", tmp_path, *options, *QUICK) == 0
+    corpus = Corpus.load(tmp_path / "corpus.npz")
+    expected = repr(explain(corpus, "t0w0", "US", "UK", seed=7, strata="decade", keep_copies=True))
+    assert expected != repr(explain(corpus, "t0w0", "US", "UK"))
+    for regions in ([], ["UK", "US"], ["US"]):
+        capsys.readouterr()
+        assert call("explain", tmp_path, "t0w0", *regions) == 0
+        assert capsys.readouterr().out == expected + "\n"

@@ -8,7 +8,7 @@ from scipy import stats
 from gensim_geo.significance.engine import stopping as engine
 from gensim_geo.significance.engine.cells import Cells, Labels
 from gensim_geo.significance.engine.effects import squared_distances
-from gensim_geo.significance.engine.scheduling import Draws
+from gensim_geo.significance.engine.scheduling import Shuffler
 from gensim_geo.significance.engine.signal import Signal
 from gensim_geo.significance.options import Options
 from gensim_geo.significance.usage.retrain import pooled_p
@@ -90,13 +90,13 @@ def test_draws_shared_among_threads_are_tallied_as_if_made_in_turn():
     sides = np.arange(30) % 2
     values = np.random.default_rng(6).normal(size=(40, 30, 1)) + np.linspace(0.5, 2, 40)[:, None, None] * sides[:, None]
     signal, words = shared_signal(values, np.ones(30)), np.arange(40)
-    shared, in_turn = (Draws(signal, labels_of(sides), list("w" * 40), Options(workers=3), False) for _ in range(2))
-    for draws in (shared, in_turn):
-        draws.advance(words, 199)
+    shared, in_turn = (Shuffler(signal, labels_of(sides), list("w" * 40), Options(workers=3), False) for _ in range(2))
+    for shuffler in (shared, in_turn):
+        shuffler.advance(words, 199)
     list(shared.refine(words, 199, 16_199))
     for most in range(1199, 16_200, 1000):
         in_turn.advance(words, most)
-    assert 5 < ((shared.tally.draws > 199) & (shared.tally.exceedances == 20)).sum() < 35
+    assert 5 < ((shared.tally.shuffles > 199) & (shared.tally.exceedances == 20)).sum() < 35
     assert all(map(np.array_equal, shared.tally, in_turn.tally))
 
 

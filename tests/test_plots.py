@@ -8,7 +8,7 @@ from matplotlib import pyplot
 
 import gensim_geo as geo
 from gensim_geo import InputError, plot
-from gensim_geo.plot.tile_map import us_tiles
+from gensim_geo.plot.square_map import us_squares
 
 FORMULA, REGION = r"$\nosuchcommand$", r"_$\frac$"  # drawing these as formulas would raise
 
@@ -69,14 +69,14 @@ def test_bars_have_the_real_rates():
 def test_the_significant_map_shades_one_state(states_result):
     ax = plot.word_map(states_result, "t0w0", significant_only=True)
     brightness = {
-        text.get_text(): sum(tile.get_facecolor()[:3]) for text, tile in zip(ax.texts, ax.patches, strict=True)
+        text.get_text(): sum(square.get_facecolor()[:3]) for text, square in zip(ax.texts, ax.patches, strict=True)
     }
     assert len(brightness) == 51
     assert brightness["NY"] < brightness["CA"] == brightness["TX"] < brightness["FL"]
 
 
 def test_states_are_known_by_code_name_or_fips():
-    assert {tile.name: tile.region for tile in us_tiles(["new york", "06", "TX", "56"]) if tile.region} == {
+    assert {square.name: square.region for square in us_squares(["new york", "06", "TX", "56"]) if square.region} == {
         "NY": "new york",
         "CA": "06",
         "TX": "TX",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -16,22 +16,23 @@ from ..corpus.corpus import as_corpus
 from ..errors import InputError, check_whole, listing
 from ..model.geoword2vec import WELL_ATTESTED, GeoWord2Vec
 from ..significance.design.design import Design
-from ..significance.options import Options
+from ..significance.options import OptionKeywords, Options, shows_options
 from ..significance.usage.contexts import AXES, centred, fit_space
 from ..significance.usage.replicates import Job, make_job, run_replicates
 from ..significance.usage.score_test import check_method, usage_signal
 from ..significance.verdict import null_interval
 from ..significance.words.candidates import Candidates, find_candidates
-from ..significance.words.pooled_counts import bundle_units
+from ..significance.words.pooled_counts import pool_units
 from ..support.display import Displayed
 from ..support.memory import check_fits
+from ..support.random_streams import Stream
 from ..support.runtime import in_threads, progress_bar
 from ..support.storage import PathLike
 from .pair_shuffles import pair_distances
 
 MAX_REGIONS = 1000
 WORDS = 2000
-UNITS_PER_REGION = 10  # on average, after bundling; at least FEWEST_UNITS in all
+UNITS_PER_REGION = 10  # on average, after pooling; at least FEWEST_UNITS in all
 FEWEST_UNITS = 600
 PERMUTATIONS, FEWER_PERMUTATIONS, MANY_PAIRS = 9999, 999, 2000
 _GRAM_WORDS = 32
@@ -83,6 +84,7 @@ class DialectDistances(Displayed):
         return title, self.pairs.sort_values("distance", ascending=False)[["distance", "null", "p", "q"]], self.notes
 
 
+@shows_options
 def dialect_distances(
     corpus: Iterable[Any],
     regions: Sequence[Label] | None = None,
@@ -91,7 +93,7 @@ def dialect_distances(
     model: GeoWord2Vec | None = None,
     checkpoint: PathLike | None = None,
     scheduler: Any = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> DialectDistances:
     """The mean distance in use between each pair of regions, beside its null.
 
@@ -100,7 +102,7 @@ def dialect_distances(
     ``method="retrain"`` gives the first paper's mean cosine, which does: read it against its null.
     Other options are as for :func:`null_model`.
     """
-    settings, corpus = check_method(method, checkpoint, scheduler, options), as_corpus(corpus)
+    (settings, retraining), corpus = check_method(options, method, checkpoint, scheduler), as_corpus(corpus)
     design = settings.design(corpus if regions is None else corpus.select(regions), None, None)
     if len(design.sides) > MAX_REGIONS:
         raise InputError(
@@ -119,14 +121,13 @@ def dialect_distances(
         words = words.keep(stats.rankdata(-words.units.sum(1), "ordinal") <= WORDS, "other words are more widely used")
 
     first, second = (kept[index] for index in np.triu_indices(len(kept), 1))
-    if method == "retrain":
+    if retraining:
         job, words = make_job(design, words, settings, model, mean_cosines)
-        table = _summary(run_replicates(job, settings, checkpoint, scheduler)[first, second], settings)
+        table = _summary(run_replicates(job, settings, retraining)[first, second], settings)
     else:
-        table = _shuffle_pairs(_bundled(design, settings), words, np.column_stack([first, second]), settings)
-    table.index = pd.MultiIndex.from_tuples(
-        [(design.sides[a], design.sides[b]) for a, b in zip(first, second, strict=True)], names=["a", "b"]
-    )
+        table = _shuffle_pairs(_pooled(design, settings), words, np.column_stack([first, second]), settings)
+    names = [(design.sides[a], design.sides[b]) for a, b in zip(first, second, strict=True)]
+    table.index = pd.MultiIndex.from_tuples(names, names=["a", "b"])
     table["q"] = stats.false_discovery_control(table["p"])
     table["significant"] = table["q"] <= settings.fdr
     return DialectDistances(table, [design.sides[side] for side in kept], words.names, notes)
@@ -141,15 +142,14 @@ def _summary(distances: np.ndarray, options: Options) -> pd.DataFrame:
     return pd.DataFrame({"distance": observed[:, 0], "null": nulls.mean(1), "null_low": low, "null_high": high, "p": p})
 
 
-def _bundled(design: Design, options: Options) -> Design:
-    per_bundle = -(-len(design.unit_side) // max(FEWEST_UNITS, UNITS_PER_REGION * len(design.sides)))
-    bundle_of = bundle_units(design, per_bundle, 2 * options.min_units)
-    bundle_of = np.random.default_rng([options.seed, 6]).permutation(bundle_of.max() + 1).astype(np.int32)[bundle_of]
-    member = np.unique(bundle_of, return_index=True)[1]
-    row_unit = np.append(bundle_of, np.int32(-1))[design.row_unit]
-    return replace(
-        design, row_unit=row_unit, unit_side=design.unit_side[member], unit_stratum=design.unit_stratum[member]
-    )
+def _pooled(design: Design, options: Options) -> Design:
+    per_pool = -(-len(design.unit_side) // max(FEWEST_UNITS, UNITS_PER_REGION * len(design.sides)))
+    pool_of = pool_units(design, per_pool, 2 * options.min_units)
+    pool_of = Stream.POOL_ORDER.generator(options.seed).permutation(pool_of.max() + 1).astype(np.int32)[pool_of]
+    member = np.unique(pool_of, return_index=True)[1]
+    row_unit = np.append(pool_of, np.int32(-1))[design.row_unit]
+    sides, strata = design.unit_side[member], design.unit_stratum[member]
+    return replace(design, row_unit=row_unit, unit_side=sides, unit_stratum=strata)
 
 
 def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options: Options) -> pd.DataFrame:
@@ -175,16 +175,14 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
             bar.update(parts[1].shape[1])
     products = np.stack([np.triu(gram, 1) + np.triu(gram, 1).T for gram in grams], axis=-1)  # no unit pairs with itself
 
-    def shuffle(batch: np.ndarray) -> pd.DataFrame:
-        seed, draws = (
-            np.random.default_rng([options.seed, 7]).integers(2**63, dtype=np.uint64),
-            options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS),
-        )
-        return _summary(pair_distances(products, design.unit_side, design.unit_stratum, batch, (draws, seed)), options)
+    seed = Stream.PAIR_SHUFFLES.generator(options.seed).integers(2**63, dtype=np.uint64)
+    shuffles = options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS)
 
-    return pd.concat(
-        in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers), ignore_index=True
-    )
+    def shuffle(batch: np.ndarray) -> pd.DataFrame:
+        return _summary(pair_distances(products, design.unit_side, design.unit_stratum, batch, shuffles, seed), options)
+
+    tables = in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers)
+    return pd.concat(tables, ignore_index=True)
 
 
 def mean_cosines(job: Job, model: GeoWord2Vec) -> np.ndarray:

@@ -35,28 +35,21 @@ class Explanation(Displayed):
     examples: pd.DataFrame  # region, left, word, right
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
-        return (
-            f"Words near {self.word!r} that set each region apart",
-            self.contexts.set_index(["region", "context"]),
-            [],
-        )
+        title = f"Words near {self.word!r} that set each region apart"
+        return title, self.contexts.set_index(["region", "context"]), []
 
     def __repr__(self) -> str:
         lines = []
         for region in dict.fromkeys(self.examples["region"]):
             near = ", ".join(self.contexts.loc[self.contexts["region"] == region, "context"]) or "(none stand out)"
             rows = self.examples[self.examples["region"] == region]
-            lines += [
-                f"{self.word} in {region}, near: {near}",
-                *(f"  {row.left}[{row.word}]{row.right}" for row in rows.itertuples()),
-            ]
+            lines.append(f"{self.word} in {region}, near: {near}")
+            lines += [f"  {row.left}[{row.word}]{row.right}" for row in rows.itertuples()]
         return printable("\n".join(lines))
 
     def _repr_html_(self) -> str:
-        return (
-            super()._repr_html_()
-            + f'<div class="tex2jax_ignore mathjax_ignore">{self.examples.to_html(index=False)}</div>'
-        )
+        examples = self.examples.to_html(index=False)
+        return super()._repr_html_() + f'<div class="tex2jax_ignore mathjax_ignore">{examples}</div>'
 
 
 def _lopsidedness(seen: np.ndarray, chance: np.ndarray) -> np.ndarray:
@@ -100,32 +93,25 @@ class Explainer:
         for row, (flag, counts) in enumerate(zip(flags, (own, self._all - own), strict=True)):
             sampled = uses.counts * (inside == flag)
             beside = np.bincount(context, sampled[use], len(near)) * counts[word] / max(sampled.sum(), 1)
-            elsewhere[row] = (
-                np.maximum(counts[near] - beside, 0) / max(counts.sum(), 1) + 0.1 * self._all[near] / self._all.sum()
-            )
+            rate = np.maximum(counts[near] - beside, 0) / max(counts.sum(), 1)
+            elsewhere[row] = rate + 0.1 * self._all[near] / self._all.sum()
         # A word that a region simply uses more, such as its spelling of colour, is expected near any word.
         plain, adjusted = _lopsidedness(seen, exposure), _lopsidedness(seen, exposure * elsewhere)
         z = np.where(plain * adjusted > 0, np.sign(plain) * np.minimum(np.abs(plain), np.abs(adjusted)), 0)
 
         def one_side(flag: bool) -> Evidence:
             mine = inside[use] == flag
-            units = np.bincount(
-                np.unique(context[mine] * len(uses.units) + cell[use[mine]]) // max(len(uses.units), 1),
-                minlength=len(near),
-            )
-            pull = np.where(
-                (units >= min(3, len(set(cell[inside == flag])) - 1)) & (units > 0) & (near != word),
-                z if flag else -z,
-                0,
-            )
+            pairs = np.unique(context[mine] * len(uses.units) + cell[use[mine]])
+            units = np.bincount(pairs // max(len(uses.units), 1), minlength=len(near))
+            fewest = max(min(3, len(set(cell[inside == flag])) - 1), 1)
+            pull = np.where((units >= fewest) & (near != word), z if flag else -z, 0)
             top = [index for index in np.argsort(-pull, kind="stable")[:topn] if pull[index] > 1]
             contexts = [(corpus.words[near[index]], float(pull[index]), int(units[index])) for index in top]
             # Short stretches have less to go on, and close words say most.
             pull, open_uses, lines = np.clip(pull, -1, None), inside == flag, list[Line]()
             while open_uses.any() and len(lines) < examples:
-                scores = np.bincount(
-                    use, (pull[context] * np.abs(pull[context]) + 0.5) / np.abs(_DISTANCES[column]) ** 0.5, len(cell)
-                )
+                votes = (pull[context] * np.abs(pull[context]) + 0.5) / np.abs(_DISTANCES[column]) ** 0.5
+                scores = np.bincount(use, votes, len(cell))
                 best = int(np.argmax(np.where(open_uses, scores, -np.inf)))
                 lines.append(line_at(corpus, uses.rows[best], uses.tokens[best]))
                 open_uses &= cell != cell[best]
@@ -144,28 +130,37 @@ def explain(
     topn: int = 10,
     examples: int = 5,
     unit: str | None = None,
+    strata: str | Sequence[str] = (),
+    keep_copies: bool = False,
     seed: int = 1,
 ) -> Explanation:
     """The context words that set each region's use apart, and the sentences most typical of that.
 
     Each sentence is as written and from another author. They are picked to show the difference;
     :func:`concordance` draws at random. With no region named, each is set against the rest.
+    ``unit``, ``strata``, ``keep_copies`` and ``seed`` are those of the test that is to be explained.
     """
     corpus = as_corpus(corpus)
     for name, value in (("topn", topn), ("examples", examples), ("seed", seed)):
         check_whole(name, value, int(name != "seed"))
-    index, design = corpus.word_id(word), make_design(corpus, a, b, unit=unit, seed=seed)
+    design = make_design(corpus, a, b, unit=unit, strata=strata, keep_copies=keep_copies, seed=seed)
+    return explain_within(design, word, topn, examples, seed)
+
+
+def explain_within(
+    design: Design, word: str, topn: int, examples: int, seed: int, side: int | None = None
+) -> Explanation:
+    """With ``side``, just that one of many, and the rest."""
+    index = design.corpus.word_id(word)
     explainer = Explainer(design, [index], seed)
-    if len(design.sides) == 2:
-        found = list(explainer.evidence(index, 0, topn, examples))
+    names = design.sides if side is None or len(design.sides) == 2 else [design.sides[side], "rest"]
+    if len(names) == 2:
+        found = list(explainer.evidence(index, design.sides.index(names[0]), topn, examples))
     else:
         found = [explainer.evidence(index, side, topn, examples)[0] for side in range(len(design.sides))]
     if not any(evidence.examples for evidence in found):
         raise InputError(f"these regions never use {word!r}.")
-    contexts = [(side, *row) for side, evidence in zip(design.sides, found, strict=True) for row in evidence.contexts]
-    lines = [(side, *line) for side, evidence in zip(design.sides, found, strict=True) for line in evidence.examples]
-    return Explanation(
-        word,
-        pd.DataFrame(contexts, columns=["region", "context", "strength", "units"]),
-        pd.DataFrame(lines, columns=["region", *Line._fields]),
-    )
+    contexts = [(side, *row) for side, evidence in zip(names, found, strict=True) for row in evidence.contexts]
+    lines = [(side, *line) for side, evidence in zip(names, found, strict=True) for line in evidence.examples]
+    context_table = pd.DataFrame(contexts, columns=["region", "context", "strength", "units"])
+    return Explanation(word, context_table, pd.DataFrame(lines, columns=["region", *Line._fields]))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 import numpy as np
 import pandas as pd
@@ -13,16 +13,18 @@ from ..corpus.corpus import as_corpus
 from ..errors import InputError, UnknownKeyError, check_non_negative, check_whole, listing
 from ..model.geoword2vec import GeoWord2Vec
 from ..significance.design.design import Design
-from ..significance.design.units import combine
 from ..significance.engine.stopping import joint_effects
-from ..significance.options import Options
+from ..significance.options import OptionKeywords, Options, shows_options
 from ..significance.result import Result
 from ..significance.usage.contexts import fit_space
+from ..significance.usage.replicates import Retraining
 from ..significance.usage.retrain import retrain_test
 from ..significance.usage.score_test import check_method, usage_signal
 from ..significance.verdict import null_interval, run_test
 from ..significance.words.candidates import Candidates, find_candidates
 from ..support.display import Displayed
+from ..support.ragged import combine
+from ..support.random_streams import Stream
 from ..support.runtime import progress_bar, step_name
 from ..support.storage import PathLike
 
@@ -67,6 +69,7 @@ class DistanceOverTime(Displayed):
         return title, self.table, self.notes
 
 
+@shows_options
 def distance_over_time(
     corpus: Iterable[Any],
     a: Label | None = None,
@@ -78,7 +81,7 @@ def distance_over_time(
     model: GeoWord2Vec | None = None,
     checkpoint: PathLike | None = None,
     scheduler: Any = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> DistanceOverTime:
     """The mean distance, in each window of ``period`` years, of the words that differ in every window.
 
@@ -88,7 +91,7 @@ def distance_over_time(
 
     :param min_windows: choose the words that are significant in at least this many windows.
     """
-    settings, corpus = check_method(method, checkpoint, scheduler, options), as_corpus(corpus)
+    (settings, retraining), corpus = check_method(options, method, checkpoint, scheduler), as_corpus(corpus)
     check_non_negative("period", period)
     if not period or len((periods := corpus.periods(period)).labels) > MAX_WINDOWS:
         raise InputError(f"period={period} gives more than {MAX_WINDOWS} windows. Make it longer; it is in years.")
@@ -97,7 +100,7 @@ def distance_over_time(
         raise InputError(
             f"name one or two regions, or merge them into blocs. This corpus has: {listing(design.sides, 60)}."
         )
-    notes = [note for note in design.notes if "unbalanced in time" not in note]
+    notes = design.unit_notes + [found.note for found in design.imbalances if found.column != "time"]
     windows = list(_windows(design, periods, settings, notes))
     if len(windows) < 2:
         raise InputError(
@@ -106,19 +109,18 @@ def distance_over_time(
     needed = len(windows) if min_windows is None else min_windows
     check_whole("min_windows", needed, 1, len(windows))
 
-    if method == "retrain":
-        tested = _retrained(windows, settings, model, checkpoint, scheduler)
+    if retraining:
+        tested = _retrained(windows, settings, model, retraining)
     else:
         tested = _scored(design, periods, windows, settings)
-    results, measures = zip(*tested, strict=True)
-    return _curves(windows, results, measures, needed, settings, notes)
+    return _curves(windows, tested, needed, settings, notes)
 
 
 def _windows(design: Design, periods: Column, options: Options, notes: list[str]) -> Iterator[Window]:
     """The windows that can be tested. Each keeps the whole design's numbering of units."""
     thin = []
     for code, start in enumerate(periods.labels):
-        part = replace(design, row_unit=np.where(periods.codes == code, design.row_unit, np.int32(-1)), notes=[])
+        part = replace(design, row_unit=np.where(periods.codes == code, design.row_unit, np.int32(-1)))
         try:
             part.compact().check(options.fdr)
             yield Window(start, part, find_candidates(part, options).shared(part, options.min_units))
@@ -134,42 +136,30 @@ Tested = Iterator[tuple[Result, pd.DataFrame]]  # and by word, its distance foll
 
 
 def _scored(design: Design, periods: Column, windows: list[Window], options: Options) -> Tested:
-    space, random = fit_space(design, options.seed, options.workers), np.random.default_rng([options.seed, 8])
+    space, random = fit_space(design, options.seed, options.workers), Stream.WINDOW_SHUFFLES.generator(options.seed)
     # An author keeps one label in all windows, and trades it with authors of the same first window.
     rows, bounds = design.rows_by_unit
-    cohorts = replace(
-        design, unit_stratum=combine(design.unit_stratum, np.minimum.reduceat(periods.codes[rows], bounds[:-1]))
-    )
-    shuffles = np.array(
-        [design.unit_side, *(cohorts.shuffled(random) for _ in range(max(SHUFFLES, options.fewest_draws)))]
-    )
+    first_window = np.minimum.reduceat(periods.codes[rows], bounds[:-1])
+    cohorts = replace(design, unit_stratum=combine(design.unit_stratum, first_window))
+    number = max(SHUFFLES, options.fewest_shuffles)
+    shuffles = np.array([design.unit_side, *(cohorts.shuffled(random) for _ in range(number))])
     with progress_bar("Testing windows", len(windows), "windows") as bar:
         for _, part, words in windows:
             signal = usage_signal(space, part, words, options)
             with step_name(None):
-                result = run_test(
-                    "usage", signal, part, words, options, lambda standout: np.full(len(standout), np.nan)
-                )
-            yield (
-                result,
-                pd.DataFrame(
-                    joint_effects(signal, signal.labels(part, options), shuffles, options.workers), words.names
-                ),
-            )
+                result = run_test("usage", signal, part, words, options)
+            effects = joint_effects(signal, signal.labels(part, options), shuffles, options.workers)
+            yield result, pd.DataFrame(effects, words.names)
             bar.update()
 
 
-def _retrained(
-    windows: list[Window], options: Options, model: GeoWord2Vec | None, checkpoint: PathLike | None, scheduler: Any
-) -> Tested:
-    for start, part, words in windows:
-        folder = None if checkpoint is None else Path(checkpoint, str(start))
-        result = retrain_test(part.compact(), words, options, model, 95, folder, scheduler)
+def _retrained(windows: list[Window], options: Options, model: GeoWord2Vec | None, retraining: Retraining) -> Tested:
+    for start, part, _ in windows:
+        folder = None if retraining.checkpoint is None else Path(retraining.checkpoint, str(start))
+        result = retrain_test(part.compact(), options, model, replace(retraining, checkpoint=folder))
         scores, nulls = np.column_stack([result.table["score"], result.nulls]), result.nulls.astype(float)
-        yield (
-            result,
-            pd.DataFrame((scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12), result.table.index),
-        )
+        standardised = (scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12)
+        yield result, pd.DataFrame(standardised, result.table.index)
 
 
 def _mean(values: np.ndarray) -> np.ndarray:
@@ -178,59 +168,38 @@ def _mean(values: np.ndarray) -> np.ndarray:
     return np.where(known, values, 0).sum(0) / np.where(known.any(0), known.sum(0), np.nan)
 
 
-def _curves(
-    windows: list[Window],
-    results: tuple[Result, ...],
-    measures: tuple[pd.DataFrame, ...],
-    needed: int,
-    options: Options,
-    notes: list[str],
-) -> DistanceOverTime:
+def _curves(windows: list[Window], tested: Tested, needed: int, options: Options, notes: list[str]) -> DistanceOverTime:
+    results, measures = zip(*tested, strict=True)
     starts = pd.Index([window.start for window in windows], name="window")
-    paths = pd.concat(
-        {
-            start: _path_rows(result, measure, options)
-            for start, result, measure in zip(starts, results, measures, strict=True)
-        },
-        names=["window", "word"],
-    )
-    paths = paths.swaplevel().sort_index()
+    rows = [_path_rows(result, measure, options) for result, measure in zip(results, measures, strict=True)]
+    paths = pd.concat(rows, keys=starts, names=["window", "word"]).swaplevel().sort_index()
     hits = paths["significant"].groupby("word").agg(["sum", "size"])
     eligible, chosen = hits.index[hits["size"] >= needed], hits.index[hits["sum"] >= needed]
 
-    distances = np.stack(
-        [measure.reindex(eligible).to_numpy(np.float32) for measure in measures], 1
-    )  # word, window, shuffle
+    # By word, window and shuffle.
+    distances = np.stack([measure.reindex(eligible).to_numpy(np.float32) for measure in measures], 1)
     nulls = np.moveaxis(distances[:, :, 1:], 2, 0)
     picks = _choose_again(nulls, eligible.isin(chosen), needed)
-    curves = {
-        "sem": (
-            _mean(distances[eligible.get_indexer(chosen), :, 0]),
-            np.array([_mean(null[pick]) for null, pick in zip(nulls, picks, strict=True)]),
-        ),
-        "all": (_mean(distances[:, :, 0]), _mean(distances[:, :, 1:]).T),
-    }
+    again = np.array([_mean(null[pick]) for null, pick in zip(nulls, picks, strict=True)])
+    curves = {"sem": (_mean(distances[eligible.get_indexer(chosen), :, 0]), again)}
+    curves["all"] = _mean(distances[:, :, 0]), _mean(distances[:, :, 1:]).T
     table = pd.DataFrame(index=starts)
     for name, (observed, shuffled) in curves.items():
         prefix = "null" if name == "sem" else "all_null"
         table[name], table[prefix] = observed, _mean(shuffled)
-        table[f"{prefix}_low"], table[f"{prefix}_high"] = null_interval(
-            np.where(np.isnan(shuffled), _mean(shuffled), shuffled).T, options.confidence
-        )
+        filled = np.where(np.isnan(shuffled), _mean(shuffled), shuffled)
+        table[f"{prefix}_low"], table[f"{prefix}_high"] = null_interval(filled.T, options.confidence)
     table["significant"] = [len(result.significant) for result in results]
     table[f"{windows[0].design.unit}s"] = [len(window.design.compact().unit_side) for window in windows]
-    table["tokens"] = [sum(result.about["tokens"]) for result in results]
+    table["tokens"] = [sum(result.setup.tokens) for result in results]
     if not len(chosen):
-        offers = [
-            f"min_windows={k} gives {found:,}" for k in range(needed - 1, 0, -1) if (found := (hits["sum"] >= k).sum())
-        ]
-        advice = (
-            f"To use the words significant in at least k windows: {listing(offers, 4)}."
-            if offers
-            else "None is in any window."
-        )
+        counts = {k: (hits["sum"] >= k).sum() for k in range(needed - 1, 0, -1)}
+        offers = [f"min_windows={k} gives {found:,}" for k, found in counts.items() if found]
+        advice = f"To use the words significant in at least k windows: {listing(offers, 4)}."
         where = "every window" if needed == len(windows) else f"{needed} windows"
-        notes.append(f"No word is significant in {where}, so sem is empty. {advice}")
+        notes.append(
+            f"No word is significant in {where}, so sem is empty. {advice if offers else 'None is in any window.'}"
+        )
     return DistanceOverTime(table, list(chosen), paths, windows[0].design.sides, needed, notes)
 
 
@@ -250,7 +219,5 @@ def _path_rows(result: Result, measure: pd.DataFrame, options: Options) -> pd.Da
     distances = measure.reindex(result.table.index).to_numpy()
     null = _mean(distances[:, 1:].T)
     low, high = null_interval(np.where(np.isnan(distances[:, 1:]), null[:, None], distances[:, 1:]), options.confidence)
-    rows = pd.DataFrame(
-        {"distance": distances[:, 0], "null": null, "null_low": low, "null_high": high}, result.table.index
-    )
-    return rows.join(result.table[["q", "significant"]])
+    columns = {"distance": distances[:, 0], "null": null, "null_low": low, "null_high": high}
+    return pd.DataFrame(columns, result.table.index).join(result.table[["q", "significant"]])

@@ -8,24 +8,20 @@ from ..support.runtime import summing_kernel
 
 @summing_kernel
 def pair_distances(
-    products: np.ndarray, sides: np.ndarray, strata: np.ndarray, pairs: np.ndarray, shuffles: tuple[int, np.uint64]
+    products: np.ndarray, sides: np.ndarray, strata: np.ndarray, pairs: np.ndarray, shuffles: int, seed: np.uint64
 ) -> np.ndarray:
     """Per pair, the real distance and then the shuffled ones.
 
     ``products[u, v]`` holds, summed over words, the weighted product of two units' contexts, and
     its weight. The distance is the mean product within each region, less twice that between them.
     """
-    draws, seed = shuffles
-    distances, by_stratum = np.empty((len(pairs), draws + 1)), np.argsort(strata, kind="mergesort")
+    distances, by_stratum = np.empty((len(pairs), shuffles + 1)), np.argsort(strata, kind="mergesort")
     for index in range(len(pairs)):
         a, b = pairs[index, 0], pairs[index, 1]
         units = np.array([unit for unit in by_stratum if sides[unit] in (a, b)])
         size, state = len(units), scramble(seed + np.uint64(a * 1_000_003 + b))
-        local, inside, first = (
-            np.empty((2, size, size), np.float32),
-            np.empty(size, np.float32),
-            np.zeros(size, np.int64),
-        )
+        local = np.empty((2, size, size), np.float32)
+        inside, first = np.empty(size, np.float32), np.zeros(size, np.int64)
         for i in range(size):
             inside[i] = sides[units[i]] == a
             first[i] = first[i - 1] if i and strata[units[i]] == strata[units[i - 1]] else i
@@ -38,7 +34,7 @@ def pair_distances(
                     rows[part, i] += local[part, i, j]
                 totals[part] += rows[part, i]
         sums = np.empty((2, 3))  # within a, between, within b
-        for step in range(draws + 1):
+        for step in range(shuffles + 1):
             for part in range(2):
                 within = touching = 0.0
                 for i in range(size):
@@ -46,11 +42,8 @@ def pair_distances(
                         touching += rows[part, i]
                         for j in range(size):
                             within += np.float64(inside[j] * local[part, i, j])
-                sums[part, 0], sums[part, 1], sums[part, 2] = (
-                    within,
-                    touching - within,
-                    totals[part] - 2 * touching + within,
-                )
+                sums[part, 0], sums[part, 1] = within, touching - within
+                sums[part, 2] = totals[part] - 2 * touching + within
             distances[index, step] = sums[0, 0] / sums[1, 0] + sums[0, 2] / sums[1, 2] - 2 * sums[0, 1] / sums[1, 1]
             for i in range(size):
                 state, luck, _ = draw(state)

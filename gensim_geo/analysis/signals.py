@@ -1,5 +1,7 @@
 """The three signals side by side."""
 
+from itertools import compress
+
 import pandas as pd
 
 from ..errors import InputError
@@ -11,18 +13,15 @@ def signal_table(*results: Result) -> pd.DataFrame:
 
     Each signal's list has its own error rate. A blank means that the word was not tested for it.
     """
-    tables = {result.about["signal"]: result.table for result in results}
+    tables = {result.setup.signal: result.table for result in results}
     if not tables or len(tables) < len(results) or len({tuple(result.sides) for result in results}) > 1:
         raise InputError("give one result for each signal, all for the same regions in the same order.")
     words = pd.Index(list(dict.fromkeys(word for result in results for word in result.significant.index)), name="word")
     words = words.append(pd.Index([word for table in tables.values() for word in table.index], name="word")).unique()
-    joined = pd.DataFrame({name: table["significant"].astype("boolean") for name, table in tables.items()}).reindex(
-        words
-    )
+    listed = {name: table["significant"].astype("boolean") for name, table in tables.items()}
+    joined = pd.DataFrame(listed).reindex(words)
     flags = joined.fillna(False).to_numpy(bool)
-    joined.insert(
-        0, "differs", [" + ".join(name for name, flag in zip(tables, row, strict=True) if flag) for row in flags]
-    )
+    joined.insert(0, "differs", [" + ".join(compress(tables, row)) for row in flags])
     for name, table in tables.items():
         columns = [column for column in ("region", "score", "effect", "q") if column in table]
         joined = joined.join(table[columns].add_prefix(f"{name}_"))

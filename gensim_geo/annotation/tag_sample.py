@@ -7,6 +7,7 @@ from ..corpus.columns import MISSING
 from ..corpus.contents import BATCH_TOKENS, slots_of
 from ..errors import check_whole
 from ..support.ragged import batches, bounds_of
+from ..support.random_streams import Stream
 from ..support.runtime import kernel
 from .tagging import Tagger
 
@@ -24,7 +25,7 @@ def tagged_uses(
     corpus, bounds = tagger.corpus, tagger.segments.bounds
     rows = corpus.contents.rows_of(bounds[:-1])
     slots = slots_of(ids, len(corpus.words))
-    order = np.random.default_rng([seed, 5]).permutation(len(rows))
+    order = Stream.TAGGED_SENTENCES.generator(seed).permutation(len(rows))
     order = order[row_group[rows[order]] >= 0]
     chosen = np.zeros(len(rows), bool)
 

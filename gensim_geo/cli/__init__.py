@@ -1,11 +1,13 @@
 """The ``gensim-geo`` command. Heavy imports wait until a command runs, so that --help is quick."""
 
+import errno
 import sys
 
 import click
 
 from .. import __version__
 from ..errors import InputError
+from ..support.display import printable
 from . import analyse, explore
 
 
@@ -25,11 +27,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         commands(arguments, prog_name="gensim-geo")
     except (InputError, OSError, MemoryError) as error:
-        from ..support.display import printable
-
-        advice = (
-            " Large corpora use temporary files too; TMPDIR says where." if getattr(error, "errno", None) == 28 else ""
-        )
-        sys.exit(
-            f"error: {printable(str(error)) or 'out of memory. Try --sample, or a smaller --vector-size.'}{advice}"
-        )
+        message = printable(str(error)) or "out of memory. Try --sample, or a smaller --vector-size."
+        if getattr(error, "errno", None) == errno.ENOSPC:
+            message += " Large corpora use temporary files too; TMPDIR says where."
+        sys.exit(f"error: {message}")

@@ -1,16 +1,18 @@
 """The commands that look into a saved run: the folder that ``compare`` wrote."""
 
+from __future__ import annotations
+
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from ..errors import InputError
-from .options import FOLDER
+import gensim_geo as geo
 
-if TYPE_CHECKING:
-    from ..corpus.corpus import Corpus
-    from ..model.geoword2vec import GeoWord2Vec
+from ..errors import InputError
+from ..support.display import printable, table_text
+from .options import FOLDER
+from .run_folder import CORPUS, MODEL, saved
 
 run_argument = click.argument("run", type=FOLDER)
 top_option = click.option("--top", type=click.IntRange(1), default=10, show_default=True)
@@ -19,24 +21,25 @@ label_option = click.option(
 )
 
 
-def _model(run: Path) -> "GeoWord2Vec":
-    from ..model.geoword2vec import GeoWord2Vec
-    from .run_folder import MODEL, saved
+def _model(run: Path) -> geo.GeoWord2Vec:
 
-    return GeoWord2Vec.load(saved(run, MODEL), mmap="r")
+    return geo.GeoWord2Vec.load(saved(run, MODEL), mmap="r")
 
 
-def _corpus(run: Path) -> "Corpus":
-    from ..corpus.corpus import Corpus
-    from .run_folder import CORPUS, saved
+def _corpus(run: Path) -> geo.Corpus:
 
-    return Corpus.load(saved(run, CORPUS))
+    return geo.Corpus.load(saved(run, CORPUS))
 
 
-def _word(model: "GeoWord2Vec", typed: str) -> str:
+def _usage(run: Path) -> geo.Result:
+
+    return geo.Result.load(saved(run, "usage.npz"), "r")
+
+
+def _word(model: geo.GeoWord2Vec, spelling: str) -> str:
     from ..corpus.tokenizers import normalise
 
-    return typed if typed in model.wv.key_to_index else normalise(typed)
+    return spelling if spelling in model.wv.key_to_index else normalise(spelling)
 
 
 def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
@@ -44,7 +47,6 @@ def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _print(table: Any) -> None:
-    from ..support.display import table_text
 
     click.echo(table_text(table) or "(none)")
 
@@ -63,10 +65,8 @@ def _new_file(path: Path) -> Path:
 @label_option
 def neighbours(run: Path, word: str, regions: tuple[str, ...], top: int, labels: tuple[str, ...]) -> None:
     """Show a word's nearest words in each region."""
-    from ..analysis import neighbours as analysis
-
     model = _model(run)
-    table = analysis.neighbours(model, _word(model, word), regions or None, topn=top, facets=_facets(labels))
+    table = geo.neighbours(model, _word(model, word), regions or None, topn=top, facets=_facets(labels))
     _print(table if table.shape[1] <= 10 else table.xs("word", axis=1, level=1).dropna(axis=1, how="all").T)
 
 
@@ -81,11 +81,8 @@ def counterparts(run: Path, word: str, source: str, target: str, top: int) -> No
     import pandas as pd
 
     model = _model(run)
-    _print(
-        pd.DataFrame(
-            model.counterparts(_word(model, word), source, target, topn=top), columns=["word", "similarity"]
-        ).set_index("word")
-    )
+    pairs = model.counterparts(_word(model, word), source, target, topn=top)
+    _print(pd.DataFrame(pairs, columns=["word", "similarity"]).set_index("word"))
 
 
 @click.command()
@@ -97,13 +94,17 @@ def counterparts(run: Path, word: str, source: str, target: str, top: int) -> No
 @click.option("--examples", type=click.IntRange(1), default=5, show_default=True)
 def explain(run: Path, word: str, a: str | None, b: str | None, top: int, examples: int) -> None:
     """Show the context words and sentences that set each region's use apart."""
-    from ..analysis import explanation
-    from ..significance.result import Result
-    from .run_folder import saved
+    from ..analysis.explanation import explain_within
+    from ..corpus.sides import choose_sides
 
-    about = Result.load(saved(run, "usage.npz"), "r").about
-    regions = (a, b) if a else about["named"]
-    click.echo(repr(explanation.explain(_corpus(run), word, *regions, topn=top, examples=examples, unit=about["unit"])))
+    result, corpus = _usage(run), _corpus(run)
+    design, options, side = result.design(corpus), result.setup.options, None
+    regions = choose_sides(corpus.regions, a, b, "corpus")[1] if a else design.regions
+    if a and not b and len(design.sides) > 2:
+        side = design.regions.index(regions[0])
+    elif regions not in (design.regions, design.regions[::-1]):  # a comparison that the run did not make
+        design = options.design(corpus, a, b, check=False)
+    click.echo(repr(explain_within(design, word, top, examples, options.seed, side)))
 
 
 @click.command()
@@ -115,10 +116,9 @@ def explain(run: Path, word: str, a: str | None, b: str | None, top: int, exampl
 @click.option("--seed", type=int, default=1, show_default=True)
 def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines: int, seed: int) -> None:
     """Write a random sample of a word's uses as CSV."""
-    from ..analysis import examples
     from ..support.csv_export import write_csv
 
-    table = examples.concordance(_corpus(run), word, regions or None, lines=lines, seed=seed)
+    table = geo.concordance(_corpus(run), word, regions or None, lines=lines, seed=seed)
     write_csv(table, _new_file(out))
     click.echo(f"Wrote {len(table):,} lines to {out}.")
 
@@ -130,18 +130,13 @@ def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines
 def groups(run: Path, region: str, similarity: float) -> None:
     """Group the listed words that shift together in a region."""
     from ..analysis.neighbours import MOST_GROUPED, shifting_groups
-    from ..significance.result import Result
-    from ..support.display import printable
-    from .run_folder import saved
 
-    model, listed = _model(run), Result.load(saved(run, "usage.npz"), "r").significant.index
+    model, listed = _model(run), _usage(run).significant.index
     words = [word for word in listed if word in model.wv.key_to_index][:MOST_GROUPED]
     table = shifting_groups(model, region, words, similarity=similarity)
     lines = [f"{row.cohesion:.2f}  {', '.join(row.words)}" for row in table.itertuples()]
-    click.echo(
-        printable("\n".join(lines))
-        or f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity."
-    )
+    advice = f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity."
+    click.echo(printable("\n".join(lines)) or advice)
 
 
 @click.command()

@@ -7,8 +7,11 @@ from typing import Any
 
 import click
 
+import gensim_geo as geo
+
 from ..errors import InputError
 
+Given = dict[str, Any]  # the options of a group that the user gave
 Decorator = Callable[[Callable[..., Any]], Any]
 FOLDER, FILE = click.Path(path_type=Path), click.Path(exists=True, dir_okay=False, path_type=Path)
 
@@ -16,21 +19,18 @@ FOLDER, FILE = click.Path(path_type=Path), click.Path(exists=True, dir_okay=Fals
 def option(declaration: str, help: str, name: str | None = None, **settings: Any) -> click.Option:
     """``declaration`` is the flag and, if it takes a value, what to call that."""
     flag, _, metavar = declaration.partition(" ")
-    return click.Option(
-        [flag, name] if name else [flag], metavar=metavar or None, is_flag=not metavar, help=help, **settings
-    )
+    names = [flag, name] if name else [flag]
+    return click.Option(names, metavar=metavar or None, is_flag=not metavar, help=help, **settings)
 
 
-def group(name: str, *options: click.Option, build: Callable[[dict[str, Any]], Any] = dict) -> Decorator:
+def group(name: str, *options: click.Option, build: Callable[[Given], Any] = dict) -> Decorator:
     """Add the options to a command, which gets those that were given as one argument."""
 
     def decorate(command: Callable[..., Any]) -> Any:
         @wraps(command)
         def gathered(**values: Any) -> Any:
-            given = {str(item.name): values.pop(str(item.name)) for item in options}
-            given = {
-                key: value for key, value in given.items() if value is not None and value is not False and value != ()
-            }
+            taken = {str(item.name): values.pop(str(item.name)) for item in options}
+            given = {key: value for key, value in taken.items() if value is not False and value not in (None, ())}
             return command(**values, **{name: build(given)})
 
         vars(gathered)["__click_params__"] = [*getattr(command, "__click_params__", []), *reversed(options)]
@@ -55,7 +55,7 @@ def read_lines(path: Path) -> list[str]:
         raise InputError(f"{path} is not UTF-8 text. Save it as that.") from error
 
 
-def _testing(given: dict[str, Any]) -> dict[str, Any]:
+def _testing(given: Given) -> Given:
     return given | ({"words": read_list(given["words"])} if "words" in given else {})
 
 
@@ -89,12 +89,7 @@ training = group(
     option("--negative N", "Use negative sampling in place of hierarchical softmax.", type=int),
     option("--l2 WEIGHT", "The squared-L2 penalty.  [default: 0]", type=float),
     option("--max-author-tokens N", "The most that one author adds to an epoch.", type=int),
-    option(
-        "--facet COL",
-        "Give this column's labels vectors too, such as decade. Repeatable.",
-        "trained_facets",
-        multiple=True,
-    ),
+    option("--facet COL", "Give its labels vectors too, such as decade. Repeatable.", "trained_facets", multiple=True),
     build=lambda given: {name.removeprefix("trained_"): value for name, value in given.items()},
 )
 
@@ -102,13 +97,19 @@ training = group(
 def with_progress(command: Callable[..., Any]) -> Any:
     @wraps(command)
     def shown(quiet: bool, **values: Any) -> None:
-        from ..support.runtime import show_progress
-
-        with show_progress(not quiet):
+        with geo.show_progress(not quiet):
             command(**values)
 
     return click.option("--quiet", "-q", is_flag=True, help="Show no progress bars.")(shown)
 
 
 def analysis(command: Callable[..., Any]) -> Any:
-    return testing(retraining(training(with_progress(command))))
+    """Add the options of testing and training, which the command gets as ``settings``."""
+
+    @wraps(command)
+    def settled(testing: Given, retraining: Given, training: Given, **values: Any) -> None:
+        from .pipeline import Settings
+
+        command(settings=Settings.of(testing, retraining, training), **values)
+
+    return testing(retraining(training(with_progress(settled))))

@@ -1,42 +1,23 @@
-"""Read, train, test, write: what the commands run."""
+"""What every command that analyses a corpus does: check, read, analyse, write."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from ..analysis.signals import signal_table
-from ..annotation.tagging import Tagger, load_pipeline
+from ..annotation.tagging import load_pipeline
 from ..annotation.transforms import join_phrases, lemmatize
 from ..corpus.corpus import Corpus
 from ..errors import InputError, listing
 from ..model.geoword2vec import GeoWord2Vec
 from ..reading.read import read_corpus
-from ..report.page import write_report
-from ..significance.frequency import frequency_test
-from ..significance.grammar import pos_test
-from ..significance.options import sharing_designs
-from ..significance.result import Result
-from ..significance.usage.replicates import connect
-from ..significance.usage.score_test import check_method, null_model
-from ..support.csv_export import write_csv
-from ..support.runtime import step_name
-from .run_folder import CORPUS, MODEL, REPORT, OutputFolder
+from ..significance.options import Options
+from ..significance.usage.replicates import Retraining, connect
+from ..significance.usage.score_test import check_method
+from .run_folder import CORPUS, OutputFolder
 
-TABLES = {"usage": "words.csv", "frequency": "frequency.csv", "grammar": "pos.csv", "variants": "variants.csv"}
-FILES = [
-    CORPUS,
-    MODEL,
-    REPORT,
-    "signals.csv",
-    "regions.csv",
-    "shares.csv",
-    *TABLES.values(),
-    *(f"{name}.npz" for name in TABLES),
-]
-MAPPED_WORDS = 200
+Files = Mapping[str, Callable[[Path], None]]  # what writes each
+Analysis = Callable[[Corpus], Files]
 _BUILT_IN_COLUMNS = {"author", "doc", "region", "text", "block", "time", "year", "decade", "century"}
 
 
@@ -71,122 +52,57 @@ class Reading:
             corpus = lemmatize(corpus, nlp, workers=shared.get("workers", -1))
         return join_phrases(corpus, None if self.phrases is True else self.phrases) if self.phrases else corpus
 
-    def load_for(self, testing: dict[str, Any], facets: Sequence[str] = ()) -> Corpus:
-        shared = {name: testing[name] for name in ("seed", "workers") if name in testing}
-        return self.load([testing.get("unit"), *testing.get("strata", ()), *facets], **shared)
+    def load_for(self, options: Options, facets: Sequence[str] = ()) -> Corpus:
+        return self.load([options.unit, *options.strata, *facets], seed=options.seed, workers=options.workers)
 
     def recorded(self, corpus: Corpus, unit: str) -> dict[str, Any]:
         """For the report, which shows neither this machine's folders nor any author."""
-        options = self.options | {
-            name: Path(self.options[name]).name for name in ("metadata", "polygons") if name in self.options
-        }
+        files = {name: Path(path).name for name, path in self.options.items() if name in ("metadata", "polygons")}
+        options = self.options | files
         private = tuple(name.lower() for name in (corpus.contents.read_from.get("author", "author"), unit))
         options["where"] = [
             "(a filter on authors)" if rule.strip().lower().startswith(private) else rule
             for rule in options.get("where", ())
         ]
-        return options | {
-            "merge": self.blocs or None,
-            "lemmas": self.lemmas and Path(self.lemmas).name,
-            "phrases": self.phrases or None,
-        }
+        lemmas = self.lemmas and Path(self.lemmas).name
+        return options | {"merge": self.blocs or None, "lemmas": lemmas, "phrases": self.phrases or None}
 
 
 @dataclass
-class Plan:
-    """What ``compare`` runs on a corpus."""
+class Settings:
+    """The options of an analysis. Whatever can fail without the corpus fails as they are made."""
 
-    regions: tuple[str | None, str | None] = (None, None)
-    training: dict[str, Any] = field(default_factory=dict)
-    testing: dict[str, Any] = field(default_factory=dict)  # the Options of every test
-    retraining: dict[str, Any] = field(default_factory=dict)  # method, checkpoint and scheduler
-    tagging: dict[str, Any] = field(default_factory=dict)  # for pos_test; empty for none
-    variants: Sequence[Sequence[str]] = ()
-    examples: bool = True
+    options: Options
+    model: GeoWord2Vec  # not yet trained
+    retraining: Retraining | None
 
-    def check(self) -> None:
-        """Whatever can fail without the corpus fails now."""
-        retraining: dict[str, Any] = {"method": "score", "checkpoint": None, "scheduler": None} | self.retraining
-        check_method(**retraining, options=self.testing)
-        self.new_model()
-        if self.tagging and self.tagging["nlp"] != "given":
-            self.tagging["nlp"] = load_pipeline(self.tagging["nlp"])
-        if retraining["scheduler"]:
-            with connect(retraining["scheduler"]):
+    @classmethod
+    def of(cls, testing: Mapping[str, Any], method: Mapping[str, Any], training: Mapping[str, Any]) -> "Settings":
+        options, retraining = check_method(testing, **method)
+        least = min(5, testing.get("min_count", 5))
+        model = GeoWord2Vec(min_count=least, seed=options.seed, workers=options.workers, **training)
+        if retraining and retraining.scheduler:
+            with connect(retraining.scheduler):
                 pass
+        return cls(options, model, retraining)
 
-    def new_model(self) -> GeoWord2Vec:
-        shared = {name: self.testing[name] for name in ("seed", "workers") if name in self.testing}
-        return GeoWord2Vec(**{"min_count": min(5, self.testing.get("min_count", 5))} | shared | self.training)
-
-
-def compare(reading: Reading, plan: Plan, out: Path) -> list[Result]:
-    folder = OutputFolder(out, FILES)
-    plan.check()
-    corpus = reading.load_for(plan.testing, plan.training.get("facets", ()))
-    geography = {name: reading.options[name] for name in ("polygons", "polygon_name") if name in reading.options}
-    return run(corpus, plan, folder, Path(reading.source).name, reading, **geography)
+    def keywords(self, corpus: Corpus) -> dict[str, Any]:
+        """For a public function that takes ``method`` and the options."""
+        if not self.retraining:
+            return vars(self.options)
+        self.model.build_vocab(corpus)
+        places = {"checkpoint": self.retraining.checkpoint, "scheduler": self.retraining.scheduler}
+        return vars(self.options) | places | {"method": "retrain", "model": self.model}
 
 
-@sharing_designs()
 def run(
-    corpus: Corpus, plan: Plan, folder: OutputFolder, source: str, reading: Reading | None = None, **geography: Any
-) -> list[Result]:
-    _adopt_tags(corpus, folder.path / CORPUS)
-    if plan.tagging:
-        Tagger(corpus, plan.tagging["nlp"], plan.tagging.get("tags", "fine"))
-    retraining = plan.retraining.get("method") == "retrain"
-    a, b = plan.regions
-    testing: dict[str, Any] = plan.testing | {"by_region": MAPPED_WORDS}
-    # The other signals' effects are on other scales, and for retraining n_permutations counts models.
-    quick: dict[str, Any] = testing | {"min_effect": 0} | ({"n_permutations": None} if retraining else {})
-
-    # The quick tests go first, so that a design that cannot be tested is refused before training.
-    with step_name("Frequency"):
-        frequency = frequency_test(corpus, a, b, **quick)
-        variants = (
-            [frequency_test(corpus, a, b, variants=plan.variants, **quick | {"words": None})] if plan.variants else []
-        )
-    model = plan.new_model()
-    model.build_vocab(corpus)
-    # Retraining needs only the vocabulary, and may refuse its checkpoint.
-    retrained = null_model(corpus, a, b, model=model, **plan.retraining, **plan.testing) if retraining else None
-    model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
-    results = [retrained or null_model(corpus, a, b, model=model, **testing), frequency]
-    if plan.tagging:
-        results.append(pos_test(corpus, a, b, **plan.tagging, **quick))
-
-    with folder.writing() as draft:
-        for result in results + variants:
-            result.to_csv(draft / TABLES[result.about["signal"]])
-            result.save(draft / f"{result.about['signal']}.npz")
-        write_csv(signal_table(*results), draft / "signals.csv")
-        if "by_region" in results[0].details:
-            write_csv(results[0].by_region, draft / "regions.csv")
-        if variants:
-            write_csv(variants[0].shares, draft / "shares.csv")
-        model.save(draft / MODEL)
-        corpus.save(draft / CORPUS)
-        settings = reading.recorded(corpus, frequency.about["unit"]) if reading else None
-        write_report(
-            draft / REPORT,
-            corpus,
-            *results,
-            model=model,
-            examples=plan.examples,
-            source=source,
-            settings=settings,
-            **geography,
-        )
-    results[0].notes[:0] = corpus.notes
-    return results + variants
-
-
-def _adopt_tags(corpus: Corpus, earlier: Path) -> None:
-    """Take over what an earlier run on the same text has tagged."""
-    if earlier.is_file() and (old := Corpus.load(earlier)).contents.tags:
-        pairs = zip((old.contents.offsets, *old.written), (corpus.contents.offsets, *corpus.written), strict=True)
-        if all(np.array_equal(*pair) for pair in pairs):
-            corpus.contents.tags = {
-                name: tags for name, tags in old.contents.tags.items() if name != "given"
-            } | corpus.contents.tags
+    source: Reading | Corpus, settings: Settings, analysis: Analysis, out: Path | None, names: Sequence[str]
+) -> None:
+    """The analysis prints what it finds. ``names`` are all the files that its kind may write in ``out``."""
+    folder = out and OutputFolder(out, names)
+    corpus = source if isinstance(source, Corpus) else source.load_for(settings.options, settings.model.facets)
+    files = analysis(corpus)
+    if folder:
+        with folder.writing() as draft:
+            for name, write in files.items():
+                write(draft / name)

@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..errors import InputError, listing
-from ..support.storage import PathLike, replacing
 
 CORPUS, MODEL, REPORT = "corpus.npz", "model.npz", "report.html"
 RECORD = ".gensim-geo.json"  # file name -> checksums of what we wrote there
@@ -24,8 +23,8 @@ def _checksum(path: Path) -> str:
 class OutputFolder:
     """``names`` are all the files that this kind of run may write."""
 
-    def __init__(self, path: PathLike, names: Sequence[str]) -> None:
-        self.path, self.names = Path(path), names
+    def __init__(self, path: Path, names: Sequence[str]) -> None:
+        self.path, self.names = path, names
         nearest = next(folder for folder in (self.path.absolute(), *self.path.absolute().parents) if folder.exists())
         if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
             raise InputError(
@@ -50,6 +49,8 @@ class OutputFolder:
             )
 
     def _write_record(self, record: dict[str, list[str]]) -> None:
+        from ..support.storage import replacing
+
         with replacing(self.path / RECORD) as file:
             file.write(json.dumps(record).encode())
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ import pandas as pd
 from ..corpus.columns import Column, Label
 from ..corpus.corpus import Corpus, as_corpus
 from ..errors import InputError, check_whole
-from ..significance.options import Options
-from ..significance.usage.score_test import null_model
+from ..significance.options import OptionKeywords, Options, shows_options
+from ..significance.usage.score_test import compare_usage
 from ..support.runtime import progress_bar, step_name
 from .metrics import grade
 from .planting import fake_regions, plant, spare_words
@@ -19,8 +19,14 @@ from .planting import fake_regions, plant, spare_words
 MOST_PLANTED = 0.1  # of the words that could be
 
 
+@shows_options
 def calibrate(
-    corpus: Iterable[Any], a: Label | None = None, b: Label | None = None, *, deals: int = 3, **options: Any
+    corpus: Iterable[Any],
+    a: Label | None = None,
+    b: Label | None = None,
+    *,
+    deals: int = 3,
+    **options: Unpack[OptionKeywords],
 ) -> pd.DataFrame:
     """Deal the authors into two fake regions, plant changes, run :func:`null_model` and grade it.
 
@@ -47,8 +53,9 @@ def calibrate(
             seed = settings.seed + deal
             fake = fake_regions(corpus, share=share, seed=seed)
             planted = plant(fake, swapped=swapped, decoys=decoys, seed=seed)
-            dealt: dict[str, Any] = options | {"seed": seed, "unit": "author", "keep_copies": True}
-            grades[f"deal {deal + 1}"] = grade(null_model(planted.corpus, **dealt).table, planted.truth)
+            dealt = replace(settings, seed=seed, unit="author", keep_copies=True)
+            result = compare_usage(dealt.design(planted.corpus, None, None), dealt)
+            grades[f"deal {deal + 1}"] = grade(result.table, planted.truth)
             bar.update()
     table = pd.DataFrame(grades)
     return table.assign(mean=table.mean(axis=1))

@@ -126,22 +126,15 @@ CHANGED_SHARE, PREFERRED_SHARE = 0.6, 0.85
 
 def demo_corpus(seed: int = 1) -> Corpus:
     """Synthetic US and UK sentences by 80 authors, in which boot, test, bill, plant and jam differ in meaning."""
-    random, topics = (
-        np.random.default_rng(seed),
-        {name: [part.split() for part in parts] for name, parts in _TOPICS.items()},
-    )
+    random = np.random.default_rng(seed)
+    topics = {name: [part.split() for part in parts] for name, parts in _TOPICS.items()}
 
     def pick(options: list[str] | tuple[str, ...]) -> str:
         return options[int(random.random() * len(options))]
 
     def sentence(side: int, topic: str) -> str:
-        thing = pick(
-            [
-                *topics[topic][0],
-                *(word for word, homes in SENSES.items() if homes[0] == topic),
-                *SYNONYMS.get(topic, ()),
-            ]
-        )
+        planted = [word for word, homes in SENSES.items() if homes[0] == topic]
+        thing = pick([*topics[topic][0], *planted, *SYNONYMS.get(topic, ())])
         if thing in SYNONYMS.get(topic, ()):
             thing = SYNONYMS[topic][side if random.random() < PREFERRED_SHARE else 1 - side]
         elif thing in SENSES and side and random.random() < CHANGED_SHARE:

@@ -24,8 +24,6 @@ def grade(table: pd.DataFrame, truth: pd.DataFrame, ranking: str = "z") -> pd.Se
         if kind in CHANGED_KINDS:
             rivals = rows[~changed | (rows["kind"] == kind)]
             figures[f"AP, {kind}"] = average_precision(rivals[ranking], rivals["kind"] == kind)
-            figures |= {
-                f"found, {share:.0%} {kind}": found
-                for share, found in words.groupby("share")["significant"].mean().items()
-            }
+            power = words.groupby("share")["significant"].mean()
+            figures |= {f"found, {share:.0%} {kind}": found for share, found in power.items()}
     return pd.Series(figures, dtype=float)

@@ -13,6 +13,7 @@ from ..errors import InputError, check_share
 from ..significance.design.design import make_design
 from ..significance.design.units import assign_units
 from ..significance.words.candidates import count_uses
+from ..support.random_streams import Stream
 from ..support.storage import scratch_array
 
 SWAPPED_SHARES = (0.1, 0.2, 0.4, 0.8)
@@ -32,7 +33,7 @@ def fake_regions(corpus: Corpus, *, share: float = 0.5, unit: str | None = None,
     nowhere = np.zeros(len(corpus), np.int32)
     units = assign_units(corpus, unit, nowhere, nowhere).of_row
     names, codes = np.unique(units[units >= 0], return_inverse=True)
-    in_b = np.random.default_rng([seed, 2]).permutation(len(names)) < share * len(names)
+    in_b = Stream.FAKE_REGIONS.generator(seed).permutation(len(names)) < share * len(names)
     regions = np.full(len(corpus), MISSING, np.int32)
     regions[units >= 0] = in_b[codes]
     return corpus.with_regions(Column(regions, ["A", "B"]))
@@ -65,7 +66,7 @@ def plant(
     :param decoys: 75% of a word's uses are respelled: only its frequency changes.
     :param respelled: the same for 90% of a frequent word's uses, as colour and color.
     """
-    random, counts = np.random.default_rng([seed, 3]), corpus.word_counts
+    random, counts = Stream.PLANTED_WORDS.generator(seed), corpus.word_counts
     free = np.isin(np.arange(len(counts)), spare_words(corpus, unit))
 
     def choose(number: int, least: int, most: int) -> np.ndarray:
@@ -84,10 +85,8 @@ def plant(
     for index, pair in enumerate(choose(swapped // 2 * 2, 100, 3000).reshape(-1, 2)):
         becomes[pair], chance[pair] = pair[::-1], shares[index % len(shares)]
         truth |= {words[word]: ("swapped", shares[index % len(shares)]) for word in pair}
-    for kind, share, chosen in (
-        ("decoy", 0.75, choose(decoys, 100, 3000)),
-        ("respelled", 0.9, choose(respelled, 500, 8000)),
-    ):
+    respellings = ("decoy", 0.75, choose(decoys, 100, 3000)), ("respelled", 0.9, choose(respelled, 500, 8000))
+    for kind, share, chosen in respellings:
         for word in chosen:
             becomes[word], chance[word] = len(words), share
             words.append(f"{words[word]} (variant)")

@@ -51,27 +51,21 @@ def situated_similarity(
             f"the answers are for regions such as {listing(answers['region'].unique(), 4)}, "
             f"and the corpus has: {listing(corpus.regions)}."
         )
-    joint, blind, rows = GeoWord2Vec(corpus, **options), plain_model(corpus, **options), []
+    joint, pooled, rows = GeoWord2Vec(corpus, **options), plain_model(corpus, **options), []
     with progress_bar("Training each region", present["region"].nunique(), "models") as bar, step_name(None):
         for region, items in present.groupby("region"):
             own = corpus.select([region])
             known = {word for word, count in zip(own.words, own.word_counts, strict=True) if count >= joint.min_count}
-            pairs = [
-                (category, name)
-                for category, answer in items[["category", "answer"]].to_numpy()
-                if {category, (name := answer.replace(" ", JOINER))} <= known
-            ]
+            joined = zip(items["category"], items["answer"].str.replace(" ", JOINER), strict=True)
+            pairs = [pair for pair in joined if set(pair) <= known]
             if pairs:
                 spaces = {
                     "JOINT": joint.region_wv(region, min_count=joint.min_count),
                     "INDIVIDUAL": plain_model(own, **options).wv,
-                    "-GEO": blind.wv,
+                    "-GEO": pooled.wv,
                 }
-                rows += [
-                    (region, *pair, model, *_nearness(wv, *pair, known))
-                    for pair in pairs
-                    for model, wv in spaces.items()
-                ]
+                for pair in pairs:
+                    rows += [(region, *pair, model, *_nearness(wv, *pair, known)) for model, wv in spaces.items()]
             bar.update()
     table = pd.DataFrame(rows, columns=["region", "category", "answer", "model", "cosine", "euclidean", "rank"])
     grouped = pd.concat([table, table.assign(category="all")]).groupby(["category", "model"])
@@ -81,12 +75,8 @@ def situated_similarity(
     margin = grouped["cosine"].sem() * stats.t.ppf(0.975, summary["items"] - 1)
     summary.insert(2, "cosine_low", summary["cosine"] - margin)
     summary.insert(3, "cosine_high", summary["cosine"] + margin)
-    coverage = pd.DataFrame(
-        {
-            "answers": present.groupby("category").size(),
-            "covered": table[table["model"] == "JOINT"].groupby("category").size(),
-        }
-    )
+    covered = table[table["model"] == "JOINT"].groupby("category").size()
+    coverage = pd.DataFrame({"answers": present.groupby("category").size(), "covered": covered})
     return SituatedSimilarity(summary, coverage.fillna(0).astype(int), table)
 
 

@@ -77,11 +77,11 @@ def null_histogram(result: Result, word: str, *, ax: Axes | None = None) -> Axes
     span = min(result.null(word).min(), row["statistic"]), max(result.null(word).max(), row["statistic"])
     bars = ax.hist(result.null(word), bins=40, range=span, color="#7D858E")[2]
     line = ax.axvline(row["statistic"], color=COLOURS[1], linewidth=2)
-    ax.set(xlabel="cosine distance" if result.about["method"] == "retrain" else "test statistic", ylabel="shuffles")
+    ax.set(xlabel="cosine distance" if result.setup.method == "retrain" else "test statistic", ylabel="shuffles")
     legend(
         ax,
         [bars, band, line],
-        ["shuffled labels", f"central {result.about['options']['confidence']:.0%}", "observed"],
+        ["shuffled labels", f"central {result.setup.options.confidence:.0%}", "observed"],
     )
     return ax
 
@@ -194,7 +194,7 @@ def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = N
     """The tested words, with the top of the list named. The wildest unlisted ones fall outside the frame."""
     table = result.table
     uses, listed = table.filter(regex="^count_").sum(axis=1), table["significant"]
-    ax = axes(ax, f"{result.about['signal'].capitalize()}: effect and frequency", (7, 4.8))
+    ax = axes(ax, f"{result.setup.signal.capitalize()}: effect and frequency", (7, 4.8))
     others = ax.scatter(uses[~listed], table["effect"][~listed], 5, GREY, linewidths=0, rasterized=True)
     found = ax.scatter(uses[listed], table["effect"][listed], 12, COLOURS[0], linewidths=0)
     ax.set(xscale="log", xlabel="uses", ylabel="effect")
@@ -203,7 +203,7 @@ def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = N
     # A few rare words have wild estimates, which would flatten everything else.
     shown = np.r_[table["effect"].quantile([0.002, 0.998]), table["effect"][listed], 0]
     ax.set_ylim(shown.min() - 0.05 * np.ptp(shown) - 1e-3, shown.max() + 0.1 * np.ptp(shown) + 1e-3)
-    legend(ax, [found, others], [f"q ≤ {result.about['options']['fdr']}", "not significant"])
+    legend(ax, [found, others], [f"q ≤ {result.setup.options.fdr}", "not significant"])
     top = result.significant.index[:labels]
     if len(top):
         label_points(

@@ -1,4 +1,4 @@
-"""A value for each region, on US tiles or on the user's polygons."""
+"""A value for each region, on US squares or on the user's polygons."""
 
 from typing import Any
 
@@ -15,7 +15,7 @@ from ..errors import InputError, UnknownKeyError, listing
 from ..significance.result import Result
 from ..support.polygons import read_polygons
 from .canvas import GREY, INK, PLAIN, RAMP, axes
-from .tile_map import us_tiles
+from .square_map import us_squares
 
 
 def region_map(
@@ -42,27 +42,19 @@ def region_map(
         ax = axes(ax, title, (7, 4.6))
         shapes.reset_index(drop=True).plot(ax=ax, color=scale.to_rgba(shades), edgecolor=GREY, linewidth=0.5)
     else:
-        tiles = us_tiles(list(values.index))
-        if tiles is None:
+        squares = us_squares(list(values.index))
+        if squares is None:
             raise InputError(
                 f"these regions are not US states: {listing(values.index)}. Give their shapes with polygons=."
             )
         ax = axes(ax, title, (7, 4.6))
-        for name, region, column, row in tiles:
+        for name, region, column, row in squares:
             value = np.nan if region is None else float(values[region])
-            ax.add_patch(
-                Rectangle(
-                    (column + 0.04, row + 0.04),
-                    0.92,
-                    0.92,
-                    facecolor=scale.to_rgba(value),
-                    edgecolor=GREY,
-                    linewidth=0.5,
-                )
-            )
+            corner, shade = (column + 0.04, row + 0.04), scale.to_rgba(value)
+            ax.add_patch(Rectangle(corner, 0.92, 0.92, facecolor=shade, edgecolor=GREY, linewidth=0.5))
             colour = "#8A929B" if np.isnan(value) else "white" if scale.norm(value) > 0.55 else INK
             ax.text(column + 0.5, row + 0.5, name, ha="center", va="center", fontsize=8, color=colour, **PLAIN)
-        ax.set(xlim=(0, 11), ylim=(1 + max(tile.row for tile in tiles), 0), aspect="equal")
+        ax.set(xlim=(0, 11), ylim=(1 + max(square.row for square in squares), 0), aspect="equal")
     ax.set_axis_off()
     ax.figure.colorbar(scale, ax=ax, shrink=0.55).set_label(str(values.name or ""), **PLAIN)
     return ax

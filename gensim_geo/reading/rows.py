@@ -111,7 +111,8 @@ class Reader:
             self.columns_used |= chosen
             if source.region is not None and "region" in chosen and "region" not in self.named:
                 note = f"Regions come from the column {chosen['region']!r}, not from folder names or the mapping."
-                self.notes += [note] * (note not in self.notes)
+                if note not in self.notes:
+                    self.notes.append(note)
             offered = [*table.columns, *self.metadata.columns]
             filters = [(rule, _require(offered, rule.column, "where", source.name)) for rule in self.filters]
             needed = dict.fromkeys([*chosen.values(), *(column for _, column in filters)])

@@ -13,9 +13,8 @@ from ..analysis.explanation import Explainer
 from ..analysis.neighbours import nearest
 from ..analysis.signals import signal_table
 from ..corpus.columns import Label
-from ..corpus.corpus import Corpus
 from ..model.geoword2vec import WELL_ATTESTED, GeoWord2Vec
-from ..significance.options import Options
+from ..significance.design.design import Design
 from ..significance.result import Result
 
 DETAILED_WORDS = 1000
@@ -37,7 +36,7 @@ def table_data(results: Sequence[Result]) -> dict[str, Any]:
     }
     for result in results:
         rows, index_of = result.table.reindex(joined.index), {side: index for index, side in enumerate(result.sides)}
-        columns[result.about["signal"]] = {
+        columns[result.setup.signal] = {
             **{name: _round(rows[name]) for name in ("effect", "effect_low", "effect_high", "q", "score")},
             "significant": (rows["significant"] == 1).astype(int).tolist(),
             "side": [index_of.get(side, 0) for side in rows["region"]] if "region" in rows else None,
@@ -48,15 +47,14 @@ def table_data(results: Sequence[Result]) -> dict[str, Any]:
 
 
 def word_details(
-    corpus: Corpus, results: Sequence[Result], model: GeoWord2Vec | None, examples: bool
+    design: Design, results: Sequence[Result], model: GeoWord2Vec | None, examples: bool
 ) -> dict[str, dict[str, Any]]:
     """The evidence for the top of each list. A run with few findings gets it for its nearest misses too."""
+    corpus = design.corpus
     tops = [result.significant.index.append(result.table["p"].nsmallest(20).index) for result in results]
     words = [word for word in dict.fromkeys(chain(*zip_longest(*tops))) if word is not None][:DETAILED_WORDS]
     words, sides = [word for word in words if corpus.look_up(word) >= 0], results[0].sides
-    options = Options(**results[0].about["options"])
-    design = options.design(corpus, *results[0].about["named"])
-    explainer, details = Explainer(design, [corpus.look_up(word) for word in words], options.seed), {}
+    explainer, details = Explainer(design, [corpus.look_up(word) for word in words], results[0].setup.options.seed), {}
     asked: defaultdict[Label | None, list[tuple[str, dict[str, Any]]]] = defaultdict(list)
     tables = [(result, result.table.loc[result.table.index.intersection(words)].to_dict("index")) for result in results]
     for word in words:
@@ -74,7 +72,7 @@ def word_details(
         details[word] = {
             "side": side,
             "panels": panels,
-            "nulls": {result.about["signal"]: _histogram(result, word, row) for result, row in found},
+            "nulls": {result.setup.signal: _histogram(result, word, row) for result, row in found},
         }
         if model is not None and word in model.wv.key_to_index:
             other = design.regions[1][0] if len(sides) == 2 and len(design.regions[1]) == 1 else None
@@ -109,7 +107,7 @@ def _add_tables(result: Result, details: dict[str, dict[str, Any]]) -> None:
         return table[table["word"].isin(details)].itertuples(index=False)
 
     for row in rows_of("by_region"):
-        maps = details[row.word].setdefault("maps", {}).setdefault(result.about["signal"], {})
+        maps = details[row.word].setdefault("maps", {}).setdefault(result.setup.signal, {})
         maps[index_of[row.region]] = [*_round([row.effect, row.q]), int(row.significant)]
     for word, region, tag, count, _ in rows_of("shares"):
         counts = details[word].setdefault("tags", {}).setdefault(tag, [0, 0])

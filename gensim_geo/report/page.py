@@ -17,7 +17,8 @@ from ..analysis.examples import mask
 from ..corpus.columns import Label, label_key
 from ..corpus.corpus import Corpus
 from ..model.geoword2vec import GeoWord2Vec
-from ..plot.tile_map import listed_tiles, us_tiles
+from ..plot.square_map import listed_squares, us_squares
+from ..significance.design.design import Design
 from ..significance.result import Result
 from ..support.polygons import read_polygons
 from ..support.storage import PathLike, replacing
@@ -37,6 +38,7 @@ def write_report(
     settings: Mapping[str, Any] | None = None,
     polygons: Any = None,
     polygon_name: str | None = None,
+    design: Design | None = None,
 ) -> None:
     """Write the page for one to three results on the same regions.
 
@@ -45,14 +47,15 @@ def write_report(
     :param source: what to call the corpus.
     :param settings: further options to record, such as those that read the corpus.
     :param polygons: shapes for maps of regions other than US states.
+    :param design: the results' design, if it is at hand. Otherwise the same one is made again.
     """
     table, first = table_data(results), results[0]
-    details = word_details(corpus, results, model, examples)
+    details = word_details(design or first.design(corpus), results, model, examples)
     data = {
         "sides": [str(side) for side in first.sides],
-        "unit": first.about["unit"],
-        "tokens": first.about["tokens"],
-        "signals": [result.about["signal"] for result in results],
+        "unit": first.setup.unit,
+        "tokens": first.setup.tokens,
+        "signals": [result.setup.signal for result in results],
         "columns": table["columns"],
         "details": {
             int(row): detail
@@ -66,16 +69,12 @@ def write_report(
     template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
         assets.joinpath("page.html").read_text("utf-8")
     )
-    recorded = {**first.about["options"], "method": first.about["method"], "unit": first.about["unit"]}
-    recorded |= {
-        name: result.about[name]
-        for result in results
-        for name in ("tagger", "tags", "uses_per_word")
-        if name in result.about
-    }
+    recorded = {**first.about["options"], "method": first.setup.method, "unit": first.setup.unit}
+    for setup in (result.setup for result in results if result.setup.tagger):
+        recorded |= {"tagger": setup.tagger, "tags": setup.tags, "uses_per_word": setup.uses_per_word}
     page = template.render(
         results=results,
-        about=first.about,
+        setup=first.setup,
         source=source,
         rows=len(table["words"]),
         notes=[
@@ -103,14 +102,14 @@ def _shapes(sides: Sequence[Label], polygons: Any, polygon_name: str | None) -> 
     """An SVG path for each region, and its position among the sides if it is one."""
     index_of = {label_key(side): index for index, side in enumerate(sides)}
     if polygons is None:
-        tiles = (us_tiles(sides) if len(sides) >= _FEWEST_STATES else None) or listed_tiles(sides)
+        squares = (us_squares(sides) if len(sides) >= _FEWEST_STATES else None) or listed_squares(sides)
         return [
             {
                 "side": index_of.get(label_key(region)),
                 "path": f"M{40 * x + 1},{40 * y + 1}h38v38h-38z",
                 "label": [name, 40 * x + 20, 40 * y + 24],
             }
-            for name, region, x, y in tiles
+            for name, region, x, y in squares
         ]
     import shapely
 

@@ -13,7 +13,7 @@ from .engine.signal import Signal
 from .options import Options
 from .result import Result
 
-MOST_DRAWS = 199_999
+MOST_SHUFFLES = 199_999
 
 
 def tabulate_by_region(
@@ -27,13 +27,13 @@ def tabulate_by_region(
     share, labels = max(len(result.significant), 1) / len(result.table), signal.labels(design, options)
     words, level = pd.Index(names).get_indexer(listed), options.fdr * share
 
-    def draws_wanted(tested: np.ndarray, is_open: np.ndarray) -> np.ndarray:
+    def shuffles_wanted(tested: np.ndarray, is_open: np.ndarray) -> np.ndarray:
         """Enough to settle the word's open regions together, or else for one that no shuffle reaches."""
         per_region = np.minimum(2, ENOUGH / np.maximum(is_open.sum(1), 1))
-        return np.minimum(np.ceil(per_region * tested.sum(1) / level), MOST_DRAWS)
+        return np.minimum(np.ceil(per_region * tested.sum(1) / level), MOST_SHUFFLES)
 
     own = replace(signal, cells=lambda batch: signal.cells(words[batch]), sizes=signal.sizes[words])
-    outcome = stopping.run(own, labels, [f"{word}\tby region" for word in listed], options, draws_wanted)
+    outcome = stopping.run(own, labels, [f"{word}\tby region" for word in listed], options, shuffles_wanted)
     index = pd.MultiIndex.from_arrays(
         [listed.repeat(labels.sides), design.sides * len(listed)], names=["word", "region"]
     )

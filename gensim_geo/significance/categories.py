@@ -31,9 +31,8 @@ def share_signal(
         starts, units, counts = split(words)
         totals = counts.sum(1)
         shares = counts / totals[:, None] * np.sqrt(0.5)  # so that no overlap is an effect of 1
-        return Cells(
-            starts, units, shares.astype(np.float32), unit_weights(totals), np.ascontiguousarray(counts, float)
-        )
+        exact = np.ascontiguousarray(counts, float)
+        return Cells(starts, units, shares.astype(np.float32), unit_weights(totals), exact)
 
     return Signal(cells, sizes, False, stands_for=stands_for)
 
@@ -45,17 +44,13 @@ def run_share_test(
 
     def scores(standout: np.ndarray) -> np.ndarray:
         inside = tallies["side"].to_numpy() == standout[tallies["word"]]
-        sums = (
-            tallies.assign(inside=tallies["count"] * inside, rest=tallies["count"] * ~inside)
-            .groupby(["word", "category"])
-            .sum()
-        )
+        parts = tallies.assign(inside=tallies["count"] * inside, rest=tallies["count"] * ~inside)
+        sums = parts.groupby(["word", "category"]).sum()
         return jensen_shannon(sums["inside"], sums["rest"]).reindex(range(len(standout))).to_numpy()
 
     result = run_test(name, signal, design, words, options, scores)
-    result.details["shares"] = _shares(tallies, words.names, design.sides).loc[
-        lambda rows: rows.index.isin(result.table.index, level=0)
-    ]
+    shares = _shares(tallies, words.names, design.sides)
+    result.details["shares"] = shares[shares.index.isin(result.table.index, level=0)]
     return result
 
 

@@ -1,31 +1,34 @@
 """``frequency_test``: which words, or which variants of a set, one region prefers."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
 from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
+from ..errors import InputError
 from ..scores import log_ratios
 from ..support.runtime import kernel
+from .design.design import Design
 from .engine.cells import Cells, Labels
 from .engine.signal import Signal
-from .options import Options
+from .options import OptionKeywords, Options, shows_options
 from .result import Result
-from .variants import Variants, named_sets, variant_test
+from .variants import Variants, compare_variants, named_sets
 from .verdict import run_test
 from .words.candidates import find_candidates
-from .words.pooled_counts import Bundles, count_bundles
+from .words.pooled_counts import PooledCounts, count_pooled
 
 
+@shows_options
 def frequency_test(
     corpus: Iterable[Any],
     a: Label | None = None,
     b: Label | None = None,
     *,
     variants: Variants | None = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Result:
     """Test each word for a difference of frequency, by shuffling the authors' regions.
 
@@ -36,28 +39,32 @@ def frequency_test(
         set is then tested for how its uses divide; see ``result.shares``.
     """
     settings = Options.of(options)
-    sets = None if variants is None else named_sets(variants, settings)
+    if variants is not None and settings.words is not None:
+        raise InputError("give either words or variants, and not both.")
+    sets = None if variants is None else named_sets(variants)
     design = settings.design(as_corpus(corpus), a, b)
-    if sets is not None:
-        return variant_test(design, sets, settings)
-    words = find_candidates(design, settings)
-    reason = f"fewer than {settings.min_units} {design.unit}s use it"
-    words = words.keep(words.units.sum(1) >= settings.min_units, reason).required()
-    bundles = count_bundles(design, words.ids, settings)
-    sizes = np.full(len(words.ids), len(bundles.sizes))
-    signal = Signal(lambda batch: _rates(bundles, batch), sizes, False, _effects, bundles.stands_for, same_units=True)
+    return compare_frequency(design, settings) if sets is None else compare_variants(design, settings, sets)
+
+
+def compare_frequency(design: Design, options: Options) -> Result:
+    words = find_candidates(design, options)
+    reason = f"fewer than {options.min_units} {design.unit}s use it"
+    words = words.keep(words.units.sum(1) >= options.min_units, reason).required()
+    pools = count_pooled(design, words.ids, options)
+    sizes = np.full(len(words.ids), len(pools.sizes))
+    signal = Signal(lambda batch: _rates(pools, batch), sizes, False, _effects, pools.stands_for, same_units=True)
 
     def scores(standout: np.ndarray) -> np.ndarray:
         tokens = design.side_tokens
         inside = words.counts[np.arange(len(standout)), standout]
         return log_ratios(inside, tokens[standout], words.counts.sum(1) - inside, tokens.sum() - tokens[standout])
 
-    return run_test("frequency", signal, design, words, settings, scores)
+    return run_test("frequency", signal, design, words, options, scores)
 
 
-def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
+def _rates(pools: PooledCounts, words: np.ndarray) -> Cells:
     """Each unit's rate, weighted as under a negative binomial with the word's own burstiness."""
-    counts, sizes = bundles.counts[:, words].T.astype(float), bundles.sizes
+    counts, sizes = pools.counts[:, words].T.astype(float), pools.sizes
     tokens = np.stack([counts, np.maximum(sizes - counts, 0)], -1).reshape(-1, 2)
     # No unit's rate counts as more than the third highest, so one or two cannot make a finding.
     ceiling = np.partition(counts / sizes, -3, axis=1)[:, -3:-2]
@@ -67,13 +74,8 @@ def _rates(bundles: Bundles, words: np.ndarray) -> Cells:
     weights = expected / (1 + burstiness[:, None] * expected)
     units = np.tile(np.arange(len(sizes), dtype=np.int32), len(words))
     values = np.ascontiguousarray((counts / expected).reshape(-1, 1), np.float32)
-    return Cells(
-        np.arange(len(words) + 1) * len(sizes),
-        units,
-        values,
-        weights.astype(np.float32).ravel(),
-        np.ascontiguousarray(tokens),
-    )
+    starts = np.arange(len(words) + 1) * len(sizes)
+    return Cells(starts, units, values, weights.astype(np.float32).ravel(), np.ascontiguousarray(tokens))
 
 
 def _effects(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:

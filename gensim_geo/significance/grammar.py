@@ -1,7 +1,7 @@
 """``pos_test``: which words differ in their part of speech."""
 
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,8 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
-from .options import Options
+from .design.design import Design
+from .options import OptionKeywords, Options, shows_options
 from .result import Result
 from .words.candidates import find_candidates
 from .words.occurrences import unit_cap
@@ -20,6 +21,7 @@ from .words.occurrences import unit_cap
 CATEGORIES = 16  # a word's rarer tags are tested as one
 
 
+@shows_options
 def pos_test(
     corpus: Iterable[Any],
     a: Label | None = None,
@@ -28,7 +30,7 @@ def pos_test(
     nlp: Any = None,
     tags: str = "fine",
     uses_per_word: int | None = USES,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Result:
     """Test each word for a difference in its part-of-speech tags, by shuffling the authors' regions.
 
@@ -37,9 +39,12 @@ def pos_test(
     """
     settings = Options.of(options)
     design = settings.design(as_corpus(corpus), a, b)
-    tagger = Tagger(design.corpus, nlp, tags)
-    words = find_candidates(design, settings).shared(design, settings.min_units)
-    uses, names = tagged_uses(tagger, design.row_unit, words.ids, uses_per_word, settings.seed, settings.workers)
+    return compare_grammar(design, settings, Tagger(design.corpus, nlp, tags), uses_per_word)
+
+
+def compare_grammar(design: Design, options: Options, tagger: Tagger, uses_per_word: int | None = USES) -> Result:
+    words = find_candidates(design, options).shared(design, options.min_units)
+    uses, names = tagged_uses(tagger, design.row_unit, words.ids, uses_per_word, options.seed, options.workers)
 
     sided = uses.assign(side=design.unit_side[uses["group"]])
     tallies = sided.groupby(["word", "side", "tag"], as_index=False)["count"].sum()
@@ -49,7 +54,7 @@ def pos_test(
     ranks = totals.groupby("word").rank(method="first", ascending=False).astype(int) - 1
     uses["slot"] = np.minimum(ranks.reindex(pd.MultiIndex.from_frame(uses[["word", "tag"]])).to_numpy(), CATEGORIES - 1)
     uses["cell"] = uses.groupby(["word", "group"]).ngroup()
-    uses = uses[uses["cell"] - uses.groupby("word")["cell"].transform("min") < unit_cap(design, settings)]
+    uses = uses[uses["cell"] - uses.groupby("word")["cell"].transform("min") < unit_cap(design, options)]
     bounds = bounds_of(np.bincount(uses["word"], minlength=len(words.ids)))
 
     def split(batch: np.ndarray) -> Split:
@@ -60,6 +65,6 @@ def pos_test(
         starts = np.searchsorted(rows["word"].to_numpy()[first], np.append(batch, batch[-1] + 1))
         return Split(starts, rows["group"].to_numpy(np.int32)[first], counts)
 
-    result = run_share_test("grammar", share_signal(split, np.diff(bounds)), tallies, design, words, settings)
-    result.about |= {"tagger": tagger.source, "tags": tags, "uses_per_word": uses_per_word}
+    result = run_share_test("grammar", share_signal(split, np.diff(bounds)), tallies, design, words, options)
+    result.setup.tagger, result.setup.tags, result.setup.uses_per_word = tagger.source, tagger.kind, uses_per_word
     return result

@@ -1,33 +1,22 @@
 """The options that all tests share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
-from dataclasses import asdict, dataclass, fields
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields
 from math import ceil
-from typing import Any
+from typing import Any, TypedDict, TypeVar
 
 from ..corpus.columns import Label
 from ..corpus.corpus import Corpus, as_list
-from ..corpus.sides import choose_sides
 from ..errors import InputError, check_non_negative, check_share, check_whole, listing
 from ..support.runtime import worker_count
 from .design.design import MIN_UNITS, Design, make_design
 
-NULL_DRAWS = 199
+NULL_SHUFFLES = 199
 MIN_COUNT = 50
 MAX_CONFIDENCE = 0.999
-_shared = ContextVar[dict[tuple[Corpus, str], Design]]("designs")
 
-
-@contextmanager
-def sharing_designs() -> Iterator[None]:
-    """Inside this block, tests of the same comparison make its design once."""
-    token = _shared.set({})
-    try:
-        yield
-    finally:
-        _shared.reset(token)
+Test = TypeVar("Test", bound=Callable[..., Any])
 
 
 @dataclass
@@ -86,39 +75,63 @@ class Options:
             self.words = list(dict.fromkeys(map(str, as_list(self.words))))
             if not self.words:
                 raise InputError("words is empty. Leave it out to test the whole vocabulary.")
-        if self.n_permutations is not None and self.n_permutations < self.fewest_draws:
+        if self.n_permutations is not None and self.n_permutations < self.fewest_shuffles:
             raise InputError(
                 f"{self.n_permutations} permutations are too few for a {self.confidence:.1%} interval, which needs "
-                f"{self.fewest_draws}. Raise n_permutations, or lower confidence."
+                f"{self.fewest_shuffles}. Raise n_permutations, or lower confidence."
             )
 
     @classmethod
-    def of(cls, given: dict[str, Any]) -> "Options":
+    def of(cls, given: Mapping[str, Any]) -> "Options":
         names = [field.name for field in fields(cls)]
         if unknown := given.keys() - set(names):
             raise TypeError(f"unknown option {listing(sorted(unknown))}. The options are: {listing(names, 20)}.")
         return cls(**given)
 
     @property
-    def fewest_draws(self) -> int:
+    def fewest_shuffles(self) -> int:
         return ceil(2 / (1 - self.confidence) - 1 - 1e-9)
 
     @property
-    def null_draws(self) -> int:
-        wanted = max(NULL_DRAWS, self.fewest_draws)
+    def null_shuffles(self) -> int:
+        wanted = max(NULL_SHUFFLES, self.fewest_shuffles)
         return min(wanted, self.n_permutations or wanted)
 
     @property
     def least_count(self) -> int:
         return max(1, self.min_count if self.min_count is not None else 1 if self.words else MIN_COUNT)
 
-    def design(self, corpus: Corpus, a: Label | None, b: Label | None) -> Design:
-        choices: dict[str, Any] = {name: getattr(self, name) for name in ("unit", "strata", "keep_copies", "seed")}
-        made, key = _shared.get({}), (corpus, repr((choose_sides(corpus.regions, a, b, "corpus"), choices)))
-        if key not in made:
-            made[key] = make_design(corpus, a, b, **choices)
-        made[key].check(self.fdr)
-        return made[key]
+    def design(self, corpus: Corpus, a: Label | None, b: Label | None, *, check: bool = True) -> Design:
+        """The same corpus, regions and options always give the same design. ``check`` refuses an untestable one."""
+        made = make_design(corpus, a, b, self.unit, self.strata, self.keep_copies, self.seed)
+        if check:
+            made.check(self.fdr)
+        return made
 
-    def recorded(self) -> dict[str, Any]:
-        return {name: value for name, value in asdict(self).items() if name != "workers"}
+
+class OptionKeywords(TypedDict, total=False):
+    """The fields of :class:`Options`, in the form in which editors and type checkers can offer them as keywords."""
+
+    words: Sequence[str] | None
+    unit: str | None
+    strata: str | Sequence[str]
+    fdr: float
+    confidence: float
+    min_effect: float
+    n_permutations: int | None
+    min_count: int | None
+    min_units: int
+    max_units: int | None
+    keep_copies: bool
+    by_region: bool | int
+    seed: int
+    workers: int
+
+
+def shows_options(test: Test) -> Test:
+    """Spell out ``**options``, with their defaults, in the signature that ``help()`` and notebooks show."""
+    signature = inspect.signature(test)
+    *own, _ = signature.parameters.values()
+    shared = [option.replace(kind=option.KEYWORD_ONLY) for option in inspect.signature(Options).parameters.values()]
+    vars(test)["__signature__"] = signature.replace(parameters=own + shared)
+    return test

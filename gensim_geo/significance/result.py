@@ -1,6 +1,6 @@
 """What a test returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 import numpy as np
@@ -8,11 +8,34 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .. import __version__
 from ..corpus.columns import Label
+from ..corpus.corpus import Corpus
 from ..errors import InputError, UnknownKeyError, listing
 from ..support import storage
 from ..support.csv_export import write_csv
 from ..support.display import Displayed
+from .design.design import Design
+from .options import Options
+
+
+@dataclass
+class Setup:
+    """How a test was set up, and on how much text. The names of the fields are saved."""
+
+    signal: str  # usage, frequency, grammar or variants
+    method: str  # score or retrain
+    sides: list[Label]
+    named: list[Label | None]  # the arguments a and b that give these sides
+    unit: str
+    units: list[int]  # of each side
+    tokens: list[int]
+    options: Options
+    version: str = __version__
+    effect_percentile: float | None = None  # for retraining
+    tagger: str | None = None  # this and the rest are for grammar
+    tags: str | None = None
+    uses_per_word: int | None = None
 
 
 @dataclass(repr=False, eq=False)
@@ -22,13 +45,13 @@ class Result(Displayed):
     :ivar table: a DataFrame indexed by word.
     :ivar skipped: each word that could not be tested, and why.
     :ivar notes: what was set aside or assumed.
-    :ivar about: the signal, method, sides, unit and options of the test.
+    :ivar setup: the ``signal``, ``method``, ``sides``, ``unit`` and ``options`` of the test.
     """
 
     table: pd.DataFrame
     skipped: dict[str, str]
     notes: list[str]
-    about: dict[str, Any]
+    setup: Setup
     nulls: np.ndarray  # a row for each row of the table as it was made
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
 
@@ -42,7 +65,18 @@ class Result(Displayed):
 
     @property
     def sides(self) -> list[Label]:
-        return self.about["sides"]
+        return self.setup.sides
+
+    @property
+    def about(self) -> dict[str, Any]:
+        """``setup`` as a plain dict, without the number of workers, which changes no result."""
+        about = {name: value for name, value in asdict(self.setup).items() if value is not None}
+        del about["options"]["workers"]
+        return about
+
+    def design(self, corpus: Corpus) -> Design:
+        """The test's own design, made again from the corpus that it ran on."""
+        return self.setup.options.design(corpus, *self.setup.named, check=False)
 
     @property
     def by_region(self) -> pd.DataFrame:
@@ -70,23 +104,18 @@ class Result(Displayed):
         return np.array(self.nulls[self._words.get_loc(word)])
 
     def describe(self) -> str:
-        about, sides = self.about, self.sides
+        setup, sides = self.setup, self.sides
         compared = f"{sides[0]} against {sides[1]}" if len(sides) == 2 else f"across {len(sides)} regions"
-        within = f" within {listing(about['options']['strata'])}" if about["options"]["strata"] else ""
-        return (
-            f"{about['signal'].capitalize()}, {compared}: {len(self.significant):,} of {len(self.table):,} "
-            f"words differ at q <= {about['options']['fdr']}, "
-            f"shuffling {sum(about['units']):,} {about['unit']}s{within}."
-        )
+        within = f" within {listing(setup.options.strata)}" if setup.options.strata else ""
+        found = f"{len(self.significant):,} of {len(self.table):,} words differ at q <= {setup.options.fdr}"
+        shuffled = f"shuffling {sum(setup.units):,} {setup.unit}s{within}"
+        return f"{setup.signal.capitalize()}, {compared}: {found}, {shuffled}."
 
     def brief(self) -> pd.DataFrame:
         """The main columns of the significant rows."""
-        columns = [
-            name
-            for name in self.table
-            if name in ("region", "effect", "effect_low", "z", "q") or name.startswith("count_")
-        ]
-        return self.significant[["score"] * bool(self.table["score"].notna().any()) + columns]
+        main = ("region", "effect", "effect_low", "z", "q")
+        columns = [name for name in self.table if name in main or name.startswith("count_")]
+        return self.significant[["score", *columns] if self.table["score"].notna().any() else columns]
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:
         return self.describe(), self.brief(), self.notes
@@ -95,26 +124,27 @@ class Result(Displayed):
         write_csv(self.table, path)
 
     def save(self, path: storage.PathLike) -> None:
-        tables = {f"table_{name}": _pack(table) for name, table in (self.details | {"words": self.table}).items()}
+        tables = {f"table_{name}": _to_parquet(table) for name, table in (self.details | {"words": self.table}).items()}
         details = {"skipped": self.skipped, "notes": self.notes, "about": self.about}
         storage.save(path, "result", details, tables | {"nulls": self.nulls[self._words.get_indexer(self.table.index)]})
 
     @classmethod
     def load(cls, path: storage.PathLike, mmap: storage.MapMode = None) -> "Result":
         details, arrays = storage.load(path, "result", mmap)
-        nulls, sides = arrays.pop("nulls"), details["about"]["sides"]
-        tables = {name.removeprefix("table_"): _unpack(data, sides) for name, data in arrays.items()}
-        return cls(tables.pop("words"), **details, nulls=nulls, details=tables)
+        nulls, about = arrays.pop("nulls"), details["about"]
+        setup = Setup(**about | {"options": Options(**about["options"])})
+        tables = {name.removeprefix("table_"): _from_parquet(data, setup.sides) for name, data in arrays.items()}
+        return cls(tables.pop("words"), details["skipped"], details["notes"], setup, nulls, tables)
 
 
-def _pack(table: pd.DataFrame) -> np.ndarray:
+def _to_parquet(table: pd.DataFrame) -> np.ndarray:
     """Parquet, with regions as text because strings and integers can be mixed."""
     flat = table.reset_index()
     flat = flat.astype({"region": str}) if "region" in flat else flat
     return np.frombuffer(flat.set_index(table.index.names).to_parquet(), np.uint8)
 
 
-def _unpack(data: np.ndarray, sides: list[Label]) -> pd.DataFrame:
+def _from_parquet(data: np.ndarray, sides: list[Label]) -> pd.DataFrame:
     table = pq.read_table(pa.BufferReader(data.tobytes())).to_pandas()
     flat, side_of = table.reset_index(), {str(side): side for side in sides}
     if "region" in flat:

@@ -1,7 +1,6 @@
 """Sets of variants, such as truck and lorry, tested for how their uses divide."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,14 +14,12 @@ from .design.design import Design
 from .options import Options
 from .result import Result
 from .words.candidates import count_sets, count_uses
-from .words.pooled_counts import count_bundles
+from .words.pooled_counts import count_pooled
 
 Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
 
 
-def named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
-    if options.words is not None:
-        raise InputError("give either words or variants, and not both.")
+def named_sets(variants: Variants) -> dict[str, list[str]]:
     if not isinstance(variants, Mapping):
         sets: Any = [variants] if all(isinstance(item, str) for item in variants) else variants
         ordered = [sorted(group) if isinstance(group, set) else as_list(group) for group in sets]
@@ -35,7 +32,7 @@ def named_sets(variants: Variants, options: Options) -> dict[str, list[str]]:
     return {str(name): as_list(group) for name, group in variants.items()}
 
 
-def variant_test(design: Design, sets: dict[str, list[str]], options: Options) -> Result:
+def compare_variants(design: Design, options: Options, sets: dict[str, list[str]]) -> Result:
     corpus, skipped, members, notes = design.corpus, {}, {}, list[str]()
     for name, group in sets.items():
         found = {index: word for word in group if (index := corpus.look_up(word)) >= 0}
@@ -48,10 +45,10 @@ def variant_test(design: Design, sets: dict[str, list[str]], options: Options) -
     words = count_sets(design, {name: list(found) for name, found in members.items()}, skipped).required()
     each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
     places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]
-    bundles, widest = count_bundles(design, each.ids, options), max(map(len, places))
+    pools, widest = count_pooled(design, each.ids, options), max(map(len, places))
 
     def split(batch: np.ndarray) -> Split:
-        parts = [np.pad(bundles.counts[:, places[i]], ((0, 0), (0, widest - len(places[i])))) for i in batch]
+        parts = [np.pad(pools.counts[:, places[i]], ((0, 0), (0, widest - len(places[i])))) for i in batch]
         users = [np.flatnonzero(part.any(1)).astype(np.int32) for part in parts]
         counts = np.concatenate([part[rows] for part, rows in zip(parts, users, strict=True)])
         return Split(bounds_of(np.array(list(map(len, users)))), np.concatenate(users), counts)
@@ -62,6 +59,8 @@ def variant_test(design: Design, sets: dict[str, list[str]], options: Options) -
         for place in group
         for side, count in enumerate(each.counts[place])
     ]
-    signal = share_signal(split, np.full(len(members), len(bundles.sizes)), bundles.stands_for)
+    signal = share_signal(split, np.full(len(members), len(pools.sizes)), pools.stands_for)
     tallies = pd.DataFrame(rows, columns=["word", "side", "category", "count"])
-    return run_share_test("variants", signal, tallies, replace(design, notes=design.notes + notes), words, options)
+    result = run_share_test("variants", signal, tallies, design, words, options)
+    result.notes += notes
+    return result

@@ -1,58 +1,56 @@
 """From p-values to the result table: q, order, counts and notes."""
 
 from math import ceil
-from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .. import __version__
 from .by_region import tabulate_by_region
 from .design.design import Design
 from .engine import stopping
 from .engine.signal import Signal
 from .options import Options
-from .result import Result
+from .result import Result, Setup
 from .words.candidates import Candidates
 
 _ROWS_AT_ONCE = 4096
 
 
 def run_test(
-    name: str, signal: Signal, design: Design, words: Candidates, options: Options, scores: stopping.Scores
+    name: str,
+    signal: Signal,
+    design: Design,
+    words: Candidates,
+    options: Options,
+    scores: stopping.Scores | None = None,
 ) -> Result:
     """Run the permutation engine on a signal. ``scores`` gives the paper's score for each word's standout side."""
     outcome = stopping.run(signal, signal.labels(design, options), words.names, options)
     tested = ~np.isnan(outcome.statistic)
     margin = outcome.error * stats.t.ppf((1 + options.confidence) / 2, outcome.freedom)
-    columns = {"score": scores(outcome.side), "effect": outcome.effect}
+    columns = {"score": scores(outcome.side) if scores else np.nan, "effect": outcome.effect}
     columns |= {"effect_low": outcome.effect - margin, "effect_high": outcome.effect + margin}
     columns |= {"statistic": outcome.statistic, "p": outcome.p, "standout": outcome.side}
     where = "in the strata that have both sides" if design.strata else "in its sample (see max_units)"
     kept = words.keep(tested, f"fewer than {options.min_units} {design.unit}s use it on one side {where}").required()
-    result = conclude(
-        {"signal": name, "method": "score"},
-        pd.DataFrame(columns)[tested],
-        outcome.null if tested.all() else outcome.null[tested],
-        design,
-        kept,
-        options,
-    )
+    nulls = outcome.null if tested.all() else outcome.null[tested]
+    result = conclude(name, "score", pd.DataFrame(columns)[tested], nulls, design, kept, options)
     if options.by_region and len(design.sides) > 2:
         result.details["by_region"] = tabulate_by_region(signal, design, words.names, result, options)
     return result
 
 
 def conclude(
-    about: dict[str, Any],
-    measured: pd.DataFrame,
+    signal: str,
+    method: str,
+    table: pd.DataFrame,
     nulls: np.ndarray,
     design: Design,
     words: Candidates,
     options: Options,
 ) -> Result:
-    table = measured.set_axis(pd.Index(words.names, name="word"))
+    table = table.set_axis(pd.Index(words.names, name="word"))
     p, standout = table.pop("p").to_numpy(), table.pop("standout").to_numpy()
     parts = np.array_split(nulls, len(nulls) // _ROWS_AT_ONCE + 1)  # each summary copies what it is given
     table["null_low"], table["null_high"] = np.hstack([null_interval(part, options.confidence) for part in parts])
@@ -72,13 +70,13 @@ def conclude(
     table["capitalised"] = words.capitalised
 
     order = np.lexsort((-table["effect_low"], ~table["significant"]))
-    about = about | {"sides": design.sides, "unit": design.unit, "units": design.side_units.tolist()}
-    about |= {"tokens": design.side_tokens.tolist()}
-    alone = [members[0] if len(members) == 1 else None for members in design.regions]
-    about |= {"named": alone if len(alone) == 2 else [None, None]}
-    about |= {"options": options.recorded(), "version": __version__}
-    notes = design.notes + _limits(table, design, options, about["method"])
-    return Result(table.iloc[order], words.skipped, notes, about, nulls[order].astype(np.float32, copy=False))
+    named = [members[0] if len(members) == 1 else None for members in design.regions]
+    sizes = design.side_units.tolist(), design.side_tokens.tolist()
+    setup = Setup(
+        signal, method, design.sides, named if len(named) == 2 else [None, None], design.unit, *sizes, options
+    )
+    notes = design.notes + _limits(table, design, options, method)
+    return Result(table.iloc[order], words.skipped, notes, setup, nulls[order].astype(np.float32, copy=False))
 
 
 def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:
@@ -89,15 +87,14 @@ def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:
 def _limits(table: pd.DataFrame, design: Design, options: Options, method: str) -> list[str]:
     """Say so when a short list may be due to the design and not to the language."""
     notes, listed = [], int(table["significant"].sum())
-    small = [side for side, units in zip(design.sides, design.side_units, strict=True) if units < options.min_units]
-    if small:
+    if small := np.count_nonzero(design.side_units < options.min_units):
         notes.append(
-            f"{len(small)} regions have under {options.min_units} {design.unit}s and count only as part of the rest."
+            f"{small} regions have under {options.min_units} {design.unit}s and count only as part of the rest."
         )
     floors = {f"so few {design.unit}s": (design.least_p(), f"Add {design.unit}s")}
     if options.n_permutations:
-        draws = options.n_permutations * (len(table) if method == "retrain" else 1)  # retraining pools the words
-        floors[f"{options.n_permutations} permutations"] = (1 / (draws + 1), "Raise n_permutations")
+        shuffles = options.n_permutations * (len(table) if method == "retrain" else 1)  # retraining pools the words
+        floors[f"{options.n_permutations} permutations"] = (1 / (shuffles + 1), "Raise n_permutations")
     for cause, (least_p, fix) in floors.items():
         together = ceil(least_p * len(table) / options.fdr)
         if together > max(listed, 1):

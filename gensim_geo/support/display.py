@@ -1,10 +1,14 @@
 """How corpora and results look in a terminal and in Jupyter."""
 
+from __future__ import annotations
+
 import re
 import textwrap
 from html import escape
+from typing import TYPE_CHECKING
 
-import pandas as pd
+if TYPE_CHECKING:  # the command line imports this before it knows whether it will need pandas
+    import pandas as pd
 
 ROWS_SHOWN = 20
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")

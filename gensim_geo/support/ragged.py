@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from .runtime import kernel
 from .storage import scratch_array
+
+_CHUNK = 1 << 20
 
 
 def batches(bounds: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
@@ -21,6 +24,19 @@ def bounds_of(lengths: np.ndarray) -> np.ndarray:
     bounds = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=bounds[1:])
     return bounds
+
+
+def combine(*columns: np.ndarray) -> np.ndarray:
+    """A code for each combination of codes, in their sorted order."""
+    combined = np.zeros(len(columns[0]), np.int32)
+    for codes in columns:
+        if len(codes) and codes.min() < codes.max():
+            keys = combined * np.int64(codes.max() + 2)
+            keys += codes
+            known = pd.Index(np.sort(pd.unique(keys)))
+            for start in range(0, len(keys), _CHUNK):  # a corpus can have a hundred million rows
+                combined[start : start + _CHUNK] = known.get_indexer(keys[start : start + _CHUNK])
+    return combined
 
 
 def gather(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -1,4 +1,6 @@
-"""Random numbers for kernels. A stream is one integer, which the caller passes along."""
+"""Every use of chance has its own stream of the seed. In a kernel, a stream is one integer that is passed along."""
+
+from enum import IntEnum, unique
 
 import numpy as np
 
@@ -6,6 +8,26 @@ from .runtime import inner_kernel, kernel
 
 _STRIDE = np.uint64(0x9E3779B97F4A7C15)
 _LOW = np.uint64(0xFFFFFFFF)
+FIXED_SEED = 0  # for choices that make the units, which should not move with the user's seed
+
+
+@unique
+class Stream(IntEnum):
+    """Apart, so that a step that takes more numbers changes no other. The values are part of every seeded result."""
+
+    UNIT_ORDER = 0
+    SAMPLED_USES = 1
+    FAKE_REGIONS = 2
+    PLANTED_WORDS = 3
+    REPLICATES = 4
+    TAGGED_SENTENCES = 5
+    POOL_ORDER = 6
+    PAIR_SHUFFLES = 7
+    WINDOW_SHUFFLES = 8
+    KEPT_COPY = 9
+
+    def generator(self, seed: int, *parts: int) -> np.random.Generator:
+        return np.random.default_rng([seed, self.value, *parts])
 
 
 @inner_kernel

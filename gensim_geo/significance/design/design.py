@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,16 +14,32 @@ from ...corpus.contents import count_words
 from ...corpus.corpus import PERIODS, Corpus, as_list
 from ...corpus.sides import choose_sides, side_of_rows
 from ...errors import InputError, listing
-from ...support.ragged import bounds_of
+from ...support.ragged import bounds_of, combine
+from ...support.random_streams import Stream
 from .duplicates import find_copies
-from .units import assign_units, combine
+from .stand_in import StandIn
+from .units import assign_units
 
 MIN_UNITS = 3  # on each side; an effect has no interval with fewer
 
 
+class Imbalance(NamedTuple):
+    """Something besides the region in which the sides' units differ."""
+
+    column: str  # a facet, or "time"
+    strata: str  # the column to shuffle within, so that like is compared with like
+
+    @property
+    def note(self) -> str:
+        return (
+            f"The regions are unbalanced in {self.column}, so some findings may be due to that. "
+            f"strata={self.strata!r} (--strata {self.strata}) compares like with like."
+        )
+
+
 @dataclass(frozen=True)
 class Design:
-    """Units are numbered in random order, so the first few of any set are a label-blind sample of it."""
+    """Units are numbered in random order, so the first few of any set are a sample that ignores the labels."""
 
     corpus: Corpus
     sides: list[Label]  # two regions, a region and the rest, or every region
@@ -32,8 +49,13 @@ class Design:
     row_unit: np.ndarray  # -1 for rows that take no part
     unit_side: np.ndarray
     unit_stratum: np.ndarray
-    notes: list[str]
-    unsafe: bool  # blocks that the user did not ask for, and that cannot be trusted
+    unit_notes: list[str]  # what was set aside or assumed in making the units
+    imbalances: list[Imbalance]  # looked for only where there are no strata
+    stand_in: StandIn | None  # for authors, where they are not known
+
+    @property
+    def notes(self) -> list[str]:
+        return self.unit_notes + [imbalance.note for imbalance in self.imbalances]
 
     @cached_property
     def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
@@ -72,9 +94,8 @@ class Design:
         """Without the units that have no rows."""
         present = totals_by(self.row_unit, None, len(self.unit_side)) > 0
         row_unit = np.append(np.cumsum(present) - 1, -1).astype(np.int32)[self.row_unit]
-        return replace(
-            self, row_unit=row_unit, unit_side=self.unit_side[present], unit_stratum=self.unit_stratum[present]
-        )
+        sides, strata = self.unit_side[present], self.unit_stratum[present]
+        return replace(self, row_unit=row_unit, unit_side=sides, unit_stratum=strata)
 
     def least_p(self) -> float:
         """The smallest p-value that any word could get: the chance to draw the real split."""
@@ -84,7 +105,7 @@ class Design:
         return float(np.exp(log_mirrors - log_splits))
 
     def check(self, fdr: float) -> None:
-        if self.unsafe:
+        if self.stand_in is StandIn.UNSAFE:
             raise InputError(
                 "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
                 "words. One person's habits could not be told from a region's, and most of the list could be false. "
@@ -95,18 +116,15 @@ class Design:
         units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
         found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
         if not testable_sides(units, MIN_UNITS).any():
-            raise InputError(
-                " ".join(
-                    [f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}.", fix, *self.notes]
-                )
-            )
+            problem = f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}."
+            raise InputError(" ".join([problem, fix, *self.notes]))
         if self.least_p() > fdr:
             within = f" within each {' and '.join(self.strata)}" if self.strata else ""
+            if self.strata:
+                fix += " Or use wider strata."
             raise InputError(
                 f"too few {self.unit}s for any word ever to be significant ({found}): shuffling them{within} cannot "
                 f"give a p-value below {self.least_p():.2g}, and fdr is {fdr}. {fix}"
-                + " Or use wider strata."
-                * bool(within)
             )
 
 
@@ -119,7 +137,6 @@ def make_design(
     corpus: Corpus,
     a: Label | None = None,
     b: Label | None = None,
-    *,
     unit: str | None = None,
     strata: str | Sequence[str] = (),
     keep_copies: bool = False,
@@ -129,10 +146,10 @@ def make_design(
     row_side = side_of_rows(corpus, regions)
     strata = as_list(strata or ())
     row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
-    unit, row_unit, notes, _, unsafe = assign_units(corpus, unit, row_side, row_stratum)
+    unit, row_unit, notes, stand_in = assign_units(corpus, unit, row_side, row_stratum)
     # An n-gram is listed again for each year on purpose.
     if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
-        copies = find_copies(corpus, row_unit, np.random.default_rng([seed, 9]))
+        copies = find_copies(corpus, row_unit, Stream.KEPT_COPY.generator(seed))
         row_unit[copies] = -1
         if len(copies):
             notes.append(
@@ -140,50 +157,30 @@ def make_design(
             )
     present = np.append(totals_by(row_unit) > 0, False)
     numbers = np.full(len(present), MISSING, np.int32)
-    numbers[present] = np.random.default_rng([seed, 0]).permutation(present.sum())
+    numbers[present] = Stream.UNIT_ORDER.generator(seed).permutation(present.sum())
     row_unit = numbers[row_unit]
     unit_row = np.zeros(present.sum() + 1, np.int64)
     unit_row[row_unit] = np.arange(len(row_unit))
     unit_row = unit_row[:-1]
-    if strata:
-        notes += _one_sided_strata(unit, row_stratum[unit_row], row_side[unit_row])
-    else:
-        notes += _imbalances(corpus, unit, unit_row, row_side[unit_row])
-    return Design(
-        corpus,
-        sides,
-        regions,
-        unit,
-        strata,
-        row_unit,
-        row_side[unit_row],
-        row_stratum[unit_row],
-        notes,
-        unsafe,
-    )
+    unit_side, unit_stratum = row_side[unit_row], row_stratum[unit_row]
+    if strata and (alone := (pd.Series(unit_side).groupby(unit_stratum).transform("nunique") == 1).sum()):
+        notes.append(f"{alone:,} {unit}s are in strata with just one region, and add nothing to the test.")
+    imbalances = [] if strata else _imbalances(corpus, unit, unit_row, unit_side)
+    return Design(corpus, sides, regions, unit, strata, row_unit, unit_side, unit_stratum, notes, imbalances, stand_in)
 
 
-def _one_sided_strata(unit: str, unit_stratum: np.ndarray, unit_side: np.ndarray) -> list[str]:
-    alone = int((pd.Series(unit_side).groupby(unit_stratum).transform("nunique") == 1).sum())
-    return [f"{alone:,} {unit}s are in strata with just one region, and add nothing to the test."] * bool(alone)
-
-
-def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[str]:
-    """Notes on the columns that could be mistaken for the region."""
+def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[Imbalance]:
     columns = {name: corpus.column(name).codes[unit_row] for name in corpus.facets if name != unit}
     if corpus.contents.time is not None and unit not in PERIODS:
         times = corpus.contents.time[unit_row]
         if len(known := times[~np.isnan(times)]):
             columns["time"] = np.searchsorted(np.quantile(known, [1 / 3, 2 / 3]), times) - 3 * np.isnan(times)
-    notes = []
+    found = []
     for name, codes in columns.items():
         if 1 < len(np.unique(codes)) <= min(len(codes) / 2, 1000) and len(np.unique(unit_side)) > 1:
             table = pd.crosstab(codes, unit_side)
             # With very many units any imbalance is significant, so it must be sizeable too.
             if stats.chi2_contingency(table).pvalue < 0.01 and stats.contingency.association(table) > 0.1:
                 strata = name if name != "time" else "decade" if np.ptp(known) > 25 else "year"
-                notes.append(
-                    f"The regions are unbalanced in {name}, so some findings may be due to that. "
-                    f"strata={strata!r} (--strata {strata}) compares like with like."
-                )
-    return notes
+                found.append(Imbalance(name, strata))
+    return found

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ...corpus.contents import find_tokens
 from ...corpus.corpus import Corpus
+from ...support.random_streams import FIXED_SEED
 
 MOST_USES = 5
 FEWEST_PAIRS, MOST_PAIRS = 200, 50_000
@@ -18,16 +19,18 @@ NEAR = 0.01  # of a region's text
 SLIGHT = 0.05  # an agreement beyond chance, where 1 is perfect
 
 
-class Echoes(NamedTuple):
+class SharedSources(NamedTuple):
     spread: bool = False  # distant texts of one side may share sources
     strong: bool = False  # they plainly share rare words
     ordered: bool = True  # adjacent texts, or documents, share more than distant ones
 
 
-def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc: np.ndarray | None) -> Echoes:
+def find_shared_sources(
+    corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc: np.ndarray | None
+) -> SharedSources:
     """``rows`` are those that take part, in the order of their blocks."""
     if np.ptp(row_side[rows]) == 0:
-        return Echoes()
+        return SharedSources()
     place = np.full(len(corpus), -1, np.int32)
     place[rows] = np.arange(len(rows))
     used = place >= 0
@@ -40,12 +43,12 @@ def find_echoes(corpus: Corpus, rows: np.ndarray, row_side: np.ndarray, row_doc:
     near = one_region & (lengths <= np.maximum(NEAR * texts, 1))
     sides = row_side[pairs[~near]]
     if len(sides) < FEWEST_PAIRS or np.ptp(sides) == 0:
-        return Echoes()
+        return SharedSources()
     chance = np.square(np.bincount(sides.ravel()) / sides.size).sum()
     agreement = (np.equal(*sides.T).mean() - chance) / (1 - chance)
     z = agreement * np.sqrt(len(sides))
     ordered = (near - 2 * np.maximum(NEAR, 1 / texts))[one_region].sum() > SLIGHT * one_region.sum()
-    return Echoes(bool(z > 2), bool(z > 5 and agreement > SLIGHT), bool(ordered))
+    return SharedSources(bool(z > 2), bool(z > 5 and agreement > SLIGHT), bool(ordered))
 
 
 def _rare_pairs(corpus: Corpus, used: np.ndarray) -> np.ndarray:
@@ -54,7 +57,7 @@ def _rare_pairs(corpus: Corpus, used: np.ndarray) -> np.ndarray:
     rare = np.flatnonzero((counts >= 2) & (counts <= MOST_USES))
     wanted = np.zeros(len(counts), bool)
     wanted[rare[:: len(rare) // MOST_PAIRS + 1]] = True
-    tokens = np.random.default_rng(0).permutation(find_tokens(contents, wanted))
+    tokens = np.random.default_rng(FIXED_SEED).permutation(find_tokens(contents, wanted))
     rows = contents.rows_of(tokens)
     first, last = contents.offsets[rows], contents.offsets[rows + 1] - 1
     uses = pd.DataFrame({"word": contents.tokens[tokens]})

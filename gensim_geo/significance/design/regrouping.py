@@ -8,7 +8,7 @@ from scipy import sparse
 
 from ...corpus.contents import Contents
 from ...support.ragged import batches, bounds_of
-from ...support.random_streams import scramble
+from ...support.random_streams import FIXED_SEED, scramble
 from ...support.runtime import kernel, summing_kernel
 
 FITTED_TOKENS = 6_000_000  # passages beyond a sample of this size join the nearest block
@@ -21,15 +21,15 @@ def regroup(contents: Contents, rows: np.ndarray, bounds: np.ndarray, blocks: np
     blocks = np.unique(blocks, return_inverse=True)[1]
     if not 0 < blocks.max() < len(blocks) - 1:
         return blocks
-    random, running = np.random.default_rng(0), bounds_of(contents.offsets[rows + 1] - contents.offsets[rows])[bounds]
-    order = random.permutation(len(blocks))
+    running = bounds_of(contents.offsets[rows + 1] - contents.offsets[rows])[bounds]
+    order = np.random.default_rng(FIXED_SEED).permutation(len(blocks))
     sizes = np.diff(running)[order]
     width = 1 << int(2 * min(running[-1], FITTED_TOKENS)).bit_length()
     spans = batches(bounds_of(sizes), FITTED_TOKENS)
 
     def phrases(span: tuple[int, int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         passages, keys = order[slice(*span)], np.empty(2 * sizes[slice(*span)].sum(), np.int32)
-        starts = _hash_phrases(contents.tokens, contents.offsets, (rows, bounds), passages, width, keys)
+        starts = _hash_phrases((contents.tokens, contents.offsets, rows, bounds), passages, width, keys)
         return passages, starts, keys[: starts[-1]]
 
     passages, starts, keys = phrases(next(spans))
@@ -57,16 +57,9 @@ def regroup(contents: Contents, rows: np.ndarray, bounds: np.ndarray, blocks: np
 
 
 @kernel
-def _hash_phrases(
-    tokens: np.ndarray,
-    offsets: np.ndarray,
-    texts: tuple[np.ndarray, np.ndarray],
-    passages: np.ndarray,
-    width: int,
-    keys: np.ndarray,
-) -> np.ndarray:
+def _hash_phrases(texts: tuple[np.ndarray, ...], passages: np.ndarray, width: int, keys: np.ndarray) -> np.ndarray:
     """Fill ``keys`` with each passage's distinct words and pairs of words. Returns where each passage's start."""
-    (rows, bounds), seen = texts, np.zeros(width // 8 + 1, np.uint8)
+    (tokens, offsets, rows, bounds), seen = texts, np.zeros(width // 8 + 1, np.uint8)
     starts, filled = np.zeros(len(passages) + 1, np.int64), 0
     for index, passage in enumerate(passages):
         for row in rows[bounds[passage] : bounds[passage + 1]]:

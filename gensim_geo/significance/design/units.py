@@ -8,19 +8,16 @@ import pandas as pd
 from ...corpus.columns import MISSING, totals_by
 from ...corpus.corpus import Corpus
 from ...errors import InputError
-from .blocks import PASSAGE_TOKENS, block_size, cut_blocks
-from .hidden_authors import find_echoes
-
-DOCS_PER_BLOCK = 10  # with fewer, documents stay the units
-_CHUNK = 1 << 20
+from ...support.ragged import combine
+from ...support.random_streams import FIXED_SEED
+from .stand_in import StandIn, stand_in_for_authors
 
 
 class Units(NamedTuple):
     name: str
     of_row: np.ndarray  # -1 for rows that take no part
     notes: list[str]
-    shared: bool = False  # distant texts seem to share sources
-    unsafe: bool = False  # the texts share sources, and are too short and too mixed to be gathered
+    stand_in: StandIn | None = None  # for authors, where they are not known
 
 
 def _default_unit(corpus: Corpus, row_side: np.ndarray) -> str:
@@ -49,40 +46,13 @@ def assign_units(corpus: Corpus, unit: str | None, row_side: np.ndarray, row_str
             raise InputError(
                 "rows with counts need a real unit to shuffle. Name one, such as unit='year' (--unit year)."
             )
-        return _blocks(corpus, np.flatnonzero(used), (row_side, row_stratum), None, unit is not None)
-    named = Units(name, _named_units(corpus, name, used, row_side, row_stratum, notes), notes)
+        stand_in, blocks = stand_in_for_authors(corpus, np.flatnonzero(used), row_side, row_stratum, asked=bool(unit))
+        return Units(name, blocks, [stand_in.note], stand_in)
+    row_unit = _named_units(corpus, name, used, row_side, row_stratum, notes)
     if name != "doc" or unit is not None:
-        return named
-    notes.append("No author is known for most of the text. The error rate assumes that no two docs share one.")
-    rows = np.flatnonzero(named.of_row >= 0)
-    docs = pd.factorize(named.of_row[rows])[0]
-    side_sizes = totals_by(row_side[rows], corpus.text_sizes()[rows])
-    if corpus.contents.count is not None or docs.max() < DOCS_PER_BLOCK * side_sizes.sum() / block_size(side_sizes):
-        return named
-    blocks = _blocks(corpus, rows[np.argsort(docs, kind="stable")], (row_side, row_stratum), named.of_row, False)
-    return blocks._replace(notes=notes[:-1] + blocks.notes) if blocks.shared else named
-
-
-def _blocks(
-    corpus: Corpus, rows: np.ndarray, labels: tuple[np.ndarray, np.ndarray], row_doc: np.ndarray | None, asked: bool
-) -> Units:
-    """``labels`` are each row's side and stratum."""
-    row_side, parts = labels[0], combine(corpus.column("region").codes[rows], labels[1][rows])
-    order = np.argsort(parts, kind="stable")
-    rows, parts, sizes = rows[order], parts[order], corpus.text_sizes()[rows[order]]
-    echoes, row_unit = find_echoes(corpus, rows, row_side, row_doc), np.full(len(corpus), -1, np.int32)
-    pieces = np.cumsum(np.diff(rows if row_doc is None else row_doc[rows], prepend=-1) != 0)
-    short = np.average(totals_by(pieces, sizes)[pieces], weights=sizes) < PASSAGE_TOKENS
-    unsafe = bool(short and echoes.strong and not echoes.ordered and not asked)
-    # Where the order says nothing, a passage must not join unrelated pieces.
-    apart = pieces * (not echoes.ordered) if echoes.spread and not unsafe else None
-    row_unit[rows] = cut_blocks(corpus, rows, parts, block_size(totals_by(row_side[rows], sizes)), apart)
-    made = "passages that share rare words and phrases" if echoes.spread else "adjacent texts"
-    note = (
-        f"No author is known for most of the text, so blocks of {made} were shuffled. The error rate assumes that "
-        "blocks are independent, with no one person's texts spread over them. Name an author column if there is one."
-    )
-    return Units("block", row_unit, [note], echoes.spread, unsafe)
+        return Units(name, row_unit, notes)
+    stand_in, row_unit = stand_in_for_authors(corpus, np.flatnonzero(row_unit >= 0), row_side, row_stratum, row_unit)
+    return Units("doc" if stand_in is StandIn.DOCS else "block", row_unit, [*notes, stand_in.note], stand_in)
 
 
 def _named_units(
@@ -93,10 +63,9 @@ def _named_units(
     codes = corpus.column(unit).codes
     nameless = used & (codes == MISSING)
     if nameless.any():
-        notes.append(
-            f"Set aside {nameless.sum():,} texts ({sizes[nameless].sum() / total:.1%} of the tokens) with no {unit}"
-            + (", or a placeholder such as [deleted]." if unit == "author" else ".")
-        )
+        lacking = "author, or a placeholder such as [deleted]" if unit == "author" else unit
+        share = sizes[nameless].sum() / total
+        notes.append(f"Set aside {nameless.sum():,} texts ({share:.1%} of the tokens) with no {lacking}.")
     rows = used & ~nameless
     # A year or a document number can recur in each region. An author is one person wherever they write.
     units = codes[rows] if unit == "author" else combine(codes[rows], regions[rows])
@@ -111,25 +80,12 @@ def _named_units(
     return row_unit
 
 
-def combine(*columns: np.ndarray) -> np.ndarray:
-    """A code for each combination of codes, in their sorted order."""
-    combined = np.zeros(len(columns[0]), np.int32)
-    for codes in columns:
-        if len(codes) and codes.min() < codes.max():
-            keys = combined * np.int64(codes.max() + 2)
-            keys += codes
-            known = pd.Index(np.sort(pd.unique(keys)))
-            for start in range(0, len(keys), _CHUNK):  # a corpus can have a hundred million rows
-                combined[start : start + _CHUNK] = known.get_indexer(keys[start : start + _CHUNK])
-    return combined
-
-
 def _in_largest_part(units: np.ndarray, parts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     part_sizes = totals_by(parts, sizes)
     part_unit = np.zeros(len(part_sizes), np.int64)
     part_unit[parts] = units
     # Ties go by a fixed draw, so that they do not all fall to the first region.
-    order = np.lexsort((np.random.default_rng(0).random(len(part_sizes)), -part_sizes))
+    order = np.lexsort((np.random.default_rng(FIXED_SEED).random(len(part_sizes)), -part_sizes))
     largest = np.zeros(len(part_sizes), bool)
     largest[order[np.unique(part_unit[order], return_index=True)[1]]] = True
     return largest[parts]

@@ -1,6 +1,6 @@
 """Words laid out for shuffling.
 
-A pack is one word, whose axes fill the lanes of a few registers, or up to LANES words with one
+A layout holds one word, whose axes fill the lanes of a few registers, or up to LANES words with one
 axis and the same units, a word to a lane. One shuffle then serves them all.
 """
 
@@ -15,7 +15,7 @@ from .cells import Cells, Labels
 SIDE, START, STOP, STRATUM = range(4)
 
 
-class Pack(NamedTuple):
+class Layout(NamedTuple):
     rows: np.ndarray  # a cell's centred and weighted values; cells are sorted by stratum and side
     masses: np.ndarray  # a cell's weight in each word, and then its variance unless that is the same
     runs: np.ndarray  # the cells of one SIDE in one STRATUM, from START to STOP; sorted by side
@@ -64,7 +64,7 @@ def _sort(units: np.ndarray, labels: Labels) -> tuple[np.ndarray, np.ndarray, np
 
 
 @summing_kernel
-def make_pack(cells: Cells, first: int, words: int, labels: Labels, by_residuals: bool) -> Pack:
+def lay_out(cells: Cells, first: int, words: int, labels: Labels, by_residuals: bool) -> Layout:
     """``by_residuals`` takes each unit's variance from its own residual, not from its weight."""
     order, runs, strata = _sort(cells.units[cells.starts[first] : cells.starts[first + 1]], labels)
     axes, members, counted = cells.values.shape[1], np.zeros(labels.sides, np.int64), np.zeros(labels.sides, np.bool_)
@@ -102,4 +102,4 @@ def make_pack(cells: Cells, first: int, words: int, labels: Labels, by_residuals
             for i in range(len(rows)):
                 for axis in range(axes):
                     rows[i, lane + axis] *= scale
-    return Pack(rows, masses, runs, strata, totals, counted, words)
+    return Layout(rows, masses, runs, strata, totals, counted, words)

@@ -14,27 +14,27 @@ from .cells import Cells, Labels
 from .shuffling import ENOUGH, Tally, permute
 from .signal import BATCH_CELLS, Signal, word_batches
 
-LEGS, LEG_WORDS = 16, 64  # a round for so few packed words is cut into so many legs
-BATCH_WORK = 1 << 27  # cells times draws: a fraction of a second, so that Ctrl-C is soon heard
+LEGS, LEG_WORDS = 16, 64  # a round for so few words laid out together is cut into so many legs
+BATCH_WORK = 1 << 27  # cells times shuffles: a fraction of a second, so that Ctrl-C is soon heard
 
 
-class Draws:
+class Shuffler:
     """The shuffles of all the words. ``keys`` name their random streams."""
 
     def __init__(self, signal: Signal, labels: Labels, keys: Sequence[str], options: Options, each_side: bool) -> None:
         self.signal, self.labels, self.workers = signal, labels, options.workers
         self.together = LANES if signal.same_units and not each_side else 1
         shape = len(keys), labels.sides if each_side else 1
-        draws, exceedances = np.zeros((2, *shape), np.int64)
-        null = np.zeros((len(keys), 0 if each_side else options.null_draws), np.float32)
-        self.tally = Tally(np.full(shape, np.nan), draws + np.arange(shape[1]), draws, exceedances, null)
+        shuffles, exceedances = np.zeros((2, *shape), np.int64)
+        null = np.zeros((len(keys), 0 if each_side else options.null_shuffles), np.float32)
+        self.tally = Tally(np.full(shape, np.nan), shuffles + np.arange(shape[1]), shuffles, exceedances, null)
         names = np.array([zlib.crc32(key.encode()) if self.together == 1 else 0 for key in keys], np.uint64)
         self.streams = names << np.uint64(32) ^ np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
 
     def part(self, words: np.ndarray) -> Tally:
         return Tally(*(array[words] for array in self.tally))
 
-    def draw(self, words: np.ndarray, cells: Cells, part: Tally, most: int) -> Tally:
+    def shuffle(self, words: np.ndarray, cells: Cells, part: Tally, most: int) -> Tally:
         seeds = self.streams[words] + np.uint64(most)
         permute(cells, self.labels, self.signal.by_residuals, self.together, seeds, most, part)
         return part
@@ -45,11 +45,11 @@ class Draws:
 
     def advance(self, words: np.ndarray, most: int) -> Cells:
         cells = self.signal.cells(words)
-        self.keep(words, self.draw(words, cells, self.part(words), most))
+        self.keep(words, self.shuffle(words, cells, self.part(words), most))
         return cells
 
     def refine(self, words: np.ndarray, done: int, most: int) -> Iterator[int]:
-        """Take the words from ``done`` draws to ``most``, and report the draws as they are made."""
+        """Take the words from ``done`` shuffles to ``most``, and report the shuffles as they are made."""
         if self.together > 1 and len(words) <= LEG_WORDS:
             yield from self._in_legs(words, done, most)
             return
@@ -59,21 +59,21 @@ class Draws:
             yield (most - done) * (len(cells.starts) - 1)
 
     def _in_legs(self, words: np.ndarray, done: int, most: int) -> Iterator[int]:
-        """Too few packs to share among threads, so share their draws. The tally is as if the legs were run in turn."""
+        """Too few layouts to share among threads, so share their shuffles. The tally is as if the legs ran in turn."""
         cells, before = self.signal.cells(words), self.part(words)
         legs = list(pairwise(np.unique(np.linspace(done, most, LEGS + 1).astype(int)).tolist()))
 
         def alone(leg: tuple[int, int]) -> np.ndarray:
             fresh = Tally(*map(np.copy, before))
-            fresh.draws[:] = leg[0]
-            return self.draw(words, cells, fresh, leg[1]).exceedances - before.exceedances
+            fresh.shuffles[:] = leg[0]
+            return self.shuffle(words, cells, fresh, leg[1]).exceedances - before.exceedances
 
         for (start, stop), found in zip(legs, in_threads(alone, legs, self.workers), strict=True):
             part = self.part(words)
             going = part.exceedances < ENOUGH
-            if (part.exceedances + found >= ENOUGH)[going].any():  # only a replay can tell at which draw
-                self.draw(words, cells, part, stop)
+            if (part.exceedances + found >= ENOUGH)[going].any():  # only a replay can tell at which shuffle
+                self.shuffle(words, cells, part, stop)
             else:
-                part.draws[going], part.exceedances[going] = stop, (part.exceedances + found)[going]
+                part.shuffles[going], part.exceedances[going] = stop, (part.exceedances + found)[going]
             self.keep(words, part)
             yield (stop - start) * len(words)

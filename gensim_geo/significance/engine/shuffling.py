@@ -15,44 +15,44 @@ from ...support.registers import every_lane, lane_sum, load, positive_part, quot
 from ...support.runtime import inner_kernel, summing_kernel
 from ...support.simd import LANES, address
 from .cells import Cells, Labels
-from .layout import SIDE, START, STOP, STRATUM, Pack, make_pack
+from .layout import SIDE, START, STOP, STRATUM, Layout, lay_out
 
-ENOUGH = 20  # exceedances at which a test's draws stop
-TIES = 1e-4  # a draw this close to the observed value counts as reaching it
+ENOUGH = 20  # exceedances at which a test's shuffles stop
+TIES = 1e-4  # a shuffle this close to the observed value counts as reaching it
 _BYTES = 4 * LANES
 
 
 class Tally(NamedTuple):
-    """Where the draws stand. Arrays are word by test: a word has one test, or one for each side."""
+    """Where the shuffles stand. Arrays are word by test: a word has one test, or one for each side."""
 
     statistic: np.ndarray  # NaN if the test cannot be made
     side: np.ndarray  # the test's own, or else the one that departs most
-    draws: np.ndarray
+    shuffles: np.ndarray
     exceedances: np.ndarray
-    null: np.ndarray  # per word, the first draws
+    null: np.ndarray  # per word, the first shuffles
 
 
 class _Deal(NamedTuple):
     """The cells as they are dealt to the sides that are still wanted."""
 
     order: np.ndarray
-    runs: np.ndarray  # as in Pack, with START and STOP in ``order``
+    runs: np.ndarray  # as in Layout, with START and STOP in ``order``
     bounds: np.ndarray  # of each wanted side's runs
     dealt: np.ndarray  # per stratum, where the dealt cells end
     departures: np.ndarray  # side by lane; a last row has the sum of their squares
 
 
 @inner_kernel
-def _plan(pack: Pack, deal: _Deal, as_labelled: bool) -> int:
+def _place_sides(layout: Layout, deal: _Deal, as_labelled: bool) -> int:
     """Give the counted sides their places, so that no more is shuffled than they need. Returns how many they are."""
     for stratum in range(len(deal.dealt)):
-        deal.dealt[stratum] = pack.strata[stratum]
+        deal.dealt[stratum] = layout.strata[stratum]
     runs = sides = 0
-    for run in range(len(pack.runs)):
-        side, stratum = pack.runs[run, SIDE], pack.runs[run, STRATUM]
-        if pack.counted[side]:
-            size = pack.runs[run, STOP] - pack.runs[run, START]
-            start = pack.runs[run, START] if as_labelled else deal.dealt[stratum]
+    for run in range(len(layout.runs)):
+        side, stratum = layout.runs[run, SIDE], layout.runs[run, STRATUM]
+        if layout.counted[side]:
+            size = layout.runs[run, STOP] - layout.runs[run, START]
+            start = layout.runs[run, START] if as_labelled else deal.dealt[stratum]
             sides += runs == 0 or deal.runs[runs - 1, SIDE] != side
             deal.runs[runs, SIDE], deal.runs[runs, STRATUM] = side, stratum
             deal.runs[runs, START], deal.runs[runs, STOP] = start, start + size
@@ -69,11 +69,11 @@ def _swap(order: np.ndarray, first: int, second: int) -> None:
 
 
 @inner_kernel
-def _shuffle(pack: Pack, deal: _Deal, state: np.uint64) -> np.uint64:
+def _shuffle(layout: Layout, deal: _Deal, state: np.uint64) -> np.uint64:
     """Fisher-Yates within each stratum, only as far as needed. Returns the next random state."""
     for stratum in range(len(deal.dealt)):
-        stop, end = deal.dealt[stratum], pack.strata[stratum + 1]
-        for i in range(pack.strata[stratum], stop, 2):
+        stop, end = deal.dealt[stratum], layout.strata[stratum + 1]
+        for i in range(layout.strata[stratum], stop, 2):
             state, luck, more_luck = draw(state)
             _swap(deal.order, i, i + (luck * (end - i) >> 32))
             if i + 1 < stop:
@@ -82,16 +82,16 @@ def _shuffle(pack: Pack, deal: _Deal, state: np.uint64) -> np.uint64:
 
 
 @inner_kernel
-def _squared_sum(pack: Pack, deal: _Deal, first_run: int, last_run: int) -> Any:
+def _squared_sum(layout: Layout, deal: _Deal, first_run: int, last_run: int) -> Any:
     """Lane by lane, the squares of the sum of these runs' rows."""
-    zero, offset, width = every_lane(0), 0, 4 * pack.rows.shape[1]
+    zero, offset, width = every_lane(0), 0, 4 * layout.rows.shape[1]
     square = zero
     while offset < width:
         a = b = c = d = zero
         wide = offset + 4 * _BYTES <= width
         for run in range(first_run, last_run):
             for i in range(deal.runs[run, START], deal.runs[run, STOP]):
-                at = address(pack.rows, deal.order[np.uint64(i)]) + offset
+                at = address(layout.rows, deal.order[np.uint64(i)]) + offset
                 a += load(at)
                 if wide:
                     b, c, d = b + load(at + _BYTES), c + load(at + 2 * _BYTES), d + load(at + 3 * _BYTES)
@@ -101,90 +101,89 @@ def _squared_sum(pack: Pack, deal: _Deal, first_run: int, last_run: int) -> Any:
 
 
 @inner_kernel
-def _chance(pack: Pack, deal: _Deal, run: int) -> Any:
+def _chance(layout: Layout, deal: _Deal, run: int) -> Any:
     """What a run adds to the variance of its side's sum."""
     weight = variance = every_lane(0)
-    second = np.uint64(pack.masses.shape[1] - pack.words)
+    second = np.uint64(layout.masses.shape[1] - layout.words)
     for i in range(deal.runs[run, START], deal.runs[run, STOP]):
         cell = deal.order[np.uint64(i)]
-        if pack.words == 1:
-            weight, variance = (
-                weight + every_lane(pack.masses[cell, 0]),
-                variance + every_lane(pack.masses[cell, second]),
-            )
+        if layout.words == 1:
+            weight += every_lane(layout.masses[cell, 0])
+            variance += every_lane(layout.masses[cell, second])
         else:
-            at = address(pack.masses, cell)
+            at = address(layout.masses, cell)
             weight, variance = weight + load(at), variance + load(at + 4 * np.int64(second))
-    totals = address(pack.totals, deal.runs[run, STRATUM])
+    totals = address(layout.totals, deal.runs[run, STRATUM])
     share = weight * load(totals)
     rest = every_lane(1) - share
     return rest * rest * variance + share * share * positive_part(load(totals + _BYTES) - variance)
 
 
 @inner_kernel
-def _depart(pack: Pack, deal: _Deal, sides: int) -> None:
+def _depart(layout: Layout, deal: _Deal, sides: int) -> None:
     total = every_lane(0)
     for index in range(sides):
         first_run, last_run = deal.bounds[index], deal.bounds[index + 1]
-        square, chance = _squared_sum(pack, deal, first_run, last_run), every_lane(0)
+        square, chance = _squared_sum(layout, deal, first_run, last_run), every_lane(0)
         for run in range(first_run, last_run):
-            chance += _chance(pack, deal, run)
-        departure = quotient(every_lane(lane_sum(square)) if pack.words == 1 else square, chance)
+            chance += _chance(layout, deal, run)
+        departure = quotient(every_lane(lane_sum(square)) if layout.words == 1 else square, chance)
         store(address(deal.departures, deal.runs[first_run, SIDE]), departure)
         total += departure * departure
     store(address(deal.departures, len(deal.departures) - 1), total)
 
 
 @inner_kernel
-def _test_pack(pack: Pack, deal: _Deal, first: int, state: np.uint64, most: int, tally: Tally) -> None:
-    each_side, kept = tally.draws.shape[1] > 1, tally.null.shape[1]
-    words, sides, step, labelled = min(pack.words, len(tally.draws) - first), _plan(pack, deal, True), 0, True
+def _test_layout(layout: Layout, deal: _Deal, first: int, state: np.uint64, most: int, tally: Tally) -> None:
+    each_side, kept = tally.shuffles.shape[1] > 1, tally.null.shape[1]
+    words, sides = min(layout.words, len(tally.shuffles) - first), _place_sides(layout, deal, True)
+    step, labelled = 0, True
     while sides:
-        _depart(pack, deal, sides)
-        replan, going = labelled, step + 1 - labelled < kept
+        _depart(layout, deal, sides)
+        place_again, going = labelled, step + 1 - labelled < kept
         for index in range(sides if each_side else words):
             side = deal.runs[deal.bounds[index], SIDE] if each_side else 0
             word, lane = (first, 0) if each_side else (first + index, index)
             value = deal.departures[side, 0] if each_side else np.sqrt(deal.departures[-1, lane] / np.float32(sides))
             if labelled:
-                step = max(step, tally.draws[word, side])
+                step = max(step, tally.shuffles[word, side])
                 tally.statistic[word, side] = value
-                for other in range(len(pack.counted) if len(pack.counted) > 2 and not each_side else 0):
+                for other in range(len(layout.counted) if len(layout.counted) > 2 and not each_side else 0):
                     if deal.departures[other, lane] > deal.departures[tally.side[word, 0], lane]:
                         tally.side[word, 0] = other
             else:
                 if step < kept:
                     tally.null[word, step] = value
-                if tally.exceedances[word, side] < ENOUGH and tally.draws[word, side] < most:
+                if tally.exceedances[word, side] < ENOUGH and tally.shuffles[word, side] < most:
                     observed = tally.statistic[word, side]
-                    tally.draws[word, side] += 1
+                    tally.shuffles[word, side] += 1
                     tally.exceedances[word, side] += value >= observed - TIES * max(observed, 1.0)
             if tally.exceedances[word, side] < ENOUGH:
-                going |= tally.draws[word, side] < most
+                going |= tally.shuffles[word, side] < most
             elif each_side:
-                pack.counted[side], replan = False, True
+                layout.counted[side], place_again = False, True
         if not going:
             break
         step, labelled = step + 1 - labelled, False
-        sides = _plan(pack, deal, False) if replan else sides
-        state = _shuffle(pack, deal, state)
+        sides = _place_sides(layout, deal, False) if place_again else sides
+        state = _shuffle(layout, deal, state)
 
 
 @summing_kernel
 def permute(
     cells: Cells, labels: Labels, by_residuals: bool, together: int, seeds: np.ndarray, most: int, tally: Tally
 ) -> None:
-    """Go on drawing for each test until ENOUGH draws reach its statistic, or ``most`` are made.
+    """Go on shuffling for each test until ENOUGH shuffles reach its statistic, or ``most`` are made.
 
-    ``together`` is the number of words in a pack.
+    ``together`` is the number of words in a layout.
     """
     for first in range(0, len(seeds), together):
-        pack = make_pack(cells, first, together, labels, by_residuals)
-        order, departures = np.empty(len(pack.rows), np.uint32), np.zeros((labels.sides + 1, LANES), np.float32)
+        layout = lay_out(cells, first, together, labels, by_residuals)
+        order, departures = np.empty(len(layout.rows), np.uint32), np.zeros((labels.sides + 1, LANES), np.float32)
         for i in range(len(order)):
             order[i] = i
         for side in range(labels.sides):
             departures[side, :] = -1  # a side that is not counted never stands out
-        bounds, dealt = np.zeros(labels.sides + 1, np.int64), np.zeros(len(pack.totals), np.int64)
-        deal = _Deal(order, np.zeros((len(pack.runs), 4), np.int64), bounds, dealt, departures)
-        _test_pack(pack, deal, first, scramble(seeds[first]), most, tally)
+        bounds, dealt = np.zeros(labels.sides + 1, np.int64), np.zeros(len(layout.totals), np.int64)
+        deal = _Deal(order, np.zeros((len(layout.runs), 4), np.int64), bounds, dealt, departures)
+        _test_layout(layout, deal, first, scramble(seeds[first]), most, tally)

@@ -22,7 +22,7 @@ class Signal:
     sizes: np.ndarray  # the work of making each word's cells; at least their number
     by_residuals: bool
     effects: Callable[[Cells, Labels, np.ndarray], np.ndarray] = squared_distances
-    stands_for: np.ndarray | None = None  # where cells are for bundles of units, one unit from each
+    stands_for: np.ndarray | None = None  # where cells are for pools of units, one unit from each
     same_units: bool = False  # every word has one axis and the same cells, so one shuffle can serve many
 
     def labels(self, design: Design, options: Options) -> Labels:
@@ -33,7 +33,7 @@ class Signal:
 def word_batches(
     signal: Signal, words: np.ndarray, most_cells: int = BATCH_CELLS, together: int = 1
 ) -> Iterator[np.ndarray]:
-    """Runs of whole packs of ``together`` words."""
+    """Runs of whole layouts of ``together`` words."""
     bounds = bounds_of(signal.sizes[words])
     bounds = np.append(bounds[:-1:together], bounds[-1])
     return (words[start * together : stop * together] for start, stop in batches(bounds, max(most_cells, 1)))

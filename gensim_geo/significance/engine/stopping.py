@@ -10,17 +10,17 @@ from ...support.runtime import in_threads, progress_bar
 from ..options import Options
 from .cells import Cells, Labels
 from .counting import counting_p
-from .scheduling import BATCH_WORK, Draws
+from .scheduling import BATCH_WORK, Shuffler
 from .shuffling import ENOUGH
 from .signal import BATCH_CELLS, Signal, word_batches
 
-FIRST_DRAWS = 999
-MOST_CHEAP_DRAWS = 99_999
+FIRST_SHUFFLES = 999
+MOST_CHEAP_SHUFFLES = 99_999
 MIN_TESTS = 2000  # a short list gets the precision that this many words would
 
 
 Scores = Callable[[np.ndarray], np.ndarray]
-DrawsWanted = Callable[[np.ndarray, np.ndarray], np.ndarray]  # per word, from which tests can be made and are open
+ShufflesWanted = Callable[[np.ndarray, np.ndarray], np.ndarray]  # per word, from which tests can be made and are open
 
 
 class Outcome(NamedTuple):
@@ -36,24 +36,24 @@ class Outcome(NamedTuple):
 
 
 def run(
-    signal: Signal, labels: Labels, keys: Sequence[str], options: Options, each_side: DrawsWanted | None = None
+    signal: Signal, labels: Labels, keys: Sequence[str], options: Options, each_side: ShufflesWanted | None = None
 ) -> Outcome:
     """Test every word. With ``each_side``, which says how far to go, test each of its sides against the rest."""
-    draws = Draws(signal, labels, keys, options, each_side is not None)
-    tally, shape = draws.tally, draws.tally.draws.shape
+    shuffler = Shuffler(signal, labels, keys, options, each_side is not None)
+    tally, shape = shuffler.tally, shuffler.tally.shuffles.shape
     effects, freedom, floor = np.full((*shape, 2), np.nan), np.ones(shape), np.zeros(shape)
 
     def begin(words: np.ndarray) -> int:
-        cells, inside = draws.advance(words, most), tally.side[words]
+        cells, inside = shuffler.advance(words, most), tally.side[words]
         floor[words] = counting_p(cells, labels, inside, chosen=not each_side)
         effects[words], freedom[words] = signal.effects(cells, labels, inside), _freedom(cells, labels, inside)
         return len(words)
 
-    # A pack goes on as long as its slowest word, so it stops early for the open words to be packed anew.
-    most = max(FIRST_DRAWS if draws.together == 1 else 0, options.null_draws)
+    # Words laid out together go on as long as the slowest, so they stop early and the open ones are laid out anew.
+    most = max(FIRST_SHUFFLES if shuffler.together == 1 else 0, options.null_shuffles)
     most = min(most, options.n_permutations or most)
     with progress_bar("Testing", len(keys), "words") as bar:
-        first_batches = word_batches(signal, np.arange(len(keys)), BATCH_CELLS, draws.together)
+        first_batches = word_batches(signal, np.arange(len(keys)), BATCH_CELLS, shuffler.together)
         for done in in_threads(begin, first_batches, options.workers):
             bar.update(done)
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
@@ -62,20 +62,20 @@ def run(
     with progress_bar("Refining", None, "shuffles") as bar:
         while (is_open := tested & (tally.exceedances < ENOUGH) & (floor < ENOUGH / most)).any():
             wanted = options.n_permutations or (
-                each_side(tested, is_open) if each_side else _draws_needed(tested.sum(), is_open.sum(), options.fdr)
+                each_side(tested, is_open) if each_side else _shuffles_needed(tested.sum(), is_open.sum(), options.fdr)
             )
             open_words = np.flatnonzero(is_open.any(1) & (wanted > most))
             if not len(open_words):
                 break
             more = int(np.broadcast_to(wanted, len(keys))[open_words].max()) - most
             more = min(max(more, 0 if options.n_permutations else most // 4), 3 * most)
-            more = min(more, max(FIRST_DRAWS, 8 * BATCH_WORK // int(signal.sizes[open_words].max())))
-            for done in draws.refine(open_words, most, most + more):
+            more = min(more, max(FIRST_SHUFFLES, 8 * BATCH_WORK // int(signal.sizes[open_words].max())))
+            for done in shuffler.refine(open_words, most, most + more):
                 bar.update(done)
             most += more
 
     stopped = tally.exceedances >= ENOUGH
-    p = np.where(stopped, ENOUGH / np.maximum(tally.draws, 1), (1 + tally.exceedances) / (1 + tally.draws))
+    p = np.where(stopped, ENOUGH / np.maximum(tally.shuffles, 1), (1 + tally.exceedances) / (1 + tally.shuffles))
     columns = tally.statistic, tally.side, np.maximum(p, floor), effects[..., 0], effects[..., 1], freedom
     return Outcome(tally.null, *(column.ravel() for column in columns))
 
@@ -99,14 +99,14 @@ def _freedom(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
     return np.maximum(np.minimum(within, sizes[:, None] - within) - 1, 1)
 
 
-def _draws_needed(tests: int, still_open: int, fdr: float) -> int:
-    """Draws after which every word still open is on the list, however its further draws would fall.
+def _shuffles_needed(tests: int, still_open: int, fdr: float) -> int:
+    """Shuffles after which every word still open is on the list, however its further shuffles would fall.
 
-    An open word's p-value is at most ENOUGH / draws, which Benjamini and Hochberg's rule then
-    accepts for them all. So the list is the one that drawing without limit would give.
+    An open word's p-value is at most ENOUGH / shuffles, which Benjamini and Hochberg's rule then
+    accepts for them all. So the list is the one that shuffling without limit would give.
     """
     needed = ENOUGH / (fdr * still_open)
-    return int(np.ceil(max(needed * tests, min(needed * MIN_TESTS, MOST_CHEAP_DRAWS), FIRST_DRAWS)))
+    return int(np.ceil(max(needed * tests, min(needed * MIN_TESTS, MOST_CHEAP_SHUFFLES), FIRST_SHUFFLES)))
 
 
 def _p_of_min_effect(effects: np.ndarray, freedom: np.ndarray, min_effect: float) -> np.ndarray:

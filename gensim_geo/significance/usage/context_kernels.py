@@ -10,6 +10,11 @@ from ...support.simd import LANES, add_scaled, address, prefetch
 from ..engine.cells import unit_weights
 from ..words.occurrences import Grouped
 
+# Tuned on planted changes. They bear on the power alone, since they treat every shuffle alike.
+FIT_SLOPE = 0.5  # a context's axes are not independent, so their summed log odds overstate the fit
+FIT_OFFSET = 0.5  # most uses have the usual sense, so one that fits both alike is under half strange
+STRANGE_WEIGHT, STRANGE_FADE = 7, 2  # the second half's variance against the first's is 7 / (2 + uses per unit)
+
 
 class Recipe(NamedTuple):
     """A context vector is a sum of terms, each a table's row for the word at some distance."""
@@ -101,31 +106,26 @@ def summarise(
                 fit = -bias  # log odds of this word against words in general
                 for axis in range(axes):
                     fit += contexts[use, axis] * usual[axis]
-                strange = np.float32(uses.counts[use] / (1 + np.exp(np.minimum(0.5 * fit + 0.5, 30.0))))
+                strange = np.float32(uses.counts[use] / (1 + np.exp(np.minimum(FIT_SLOPE * fit + FIT_OFFSET, 30.0))))
                 for axis in range(axes):
                     shift[axis] += strange * contexts[use, axis]
                 strangeness, count = strangeness + strange, count + uses.counts[use]
             for axis in range(axes):
-                values[cell, axes + axis] = (
-                    (shift[axis] - strangeness * (habit[axis] + usual[axis])) * scale[axis] / count
-                )
+                pull = shift[axis] - strangeness * (habit[axis] + usual[axis])
+                values[cell, axes + axis] = pull * scale[axis] / count
             for axis in range(axes):
                 values[cell, axis] *= scale[axis]
         # With many uses to a unit, its mean is already sharp and the second half adds less.
         per_unit = (uses.bounds[last] - uses.bounds[first]) / max(last - first, 1)
-        _balance(values[first:last], weights[first:last], 7 / (2 + per_unit))
+        _balance(values[first:last], weights[first:last], STRANGE_WEIGHT / (STRANGE_FADE + per_unit))
     return values
 
 
 @summing_kernel
 def _balance(values: np.ndarray, weights: np.ndarray, ratio: float) -> None:
     """Give the second half of the axes ``ratio`` times the variance of the first."""
-    half, mean, spread = (
-        values.shape[1] // 2,
-        np.zeros(values.shape[1], np.float32),
-        np.zeros(values.shape[1], np.float32),
-    )
-    total = weights.sum()
+    half, total = values.shape[1] // 2, weights.sum()
+    mean, spread = np.zeros(2 * half, np.float32), np.zeros(2 * half, np.float32)
     for cell in range(len(weights)):
         for axis in range(2 * half):
             mean[axis] += weights[cell] / total * values[cell, axis]
@@ -133,9 +133,8 @@ def _balance(values: np.ndarray, weights: np.ndarray, ratio: float) -> None:
         for axis in range(2 * half):
             spread[axis] += weights[cell] * (values[cell, axis] - mean[axis]) ** 2
     # Where no use looks strange, the second half is rounding error and must stay small.
-    factor = np.float32(
-        np.sqrt(ratio * spread[:half].sum() / max(spread[half:].sum(), 1e-4 * spread[:half].sum(), 1e-30))
-    )
+    first = spread[:half].sum()
+    factor = np.float32(np.sqrt(ratio * first / max(spread[half:].sum(), 1e-4 * first, 1e-30)))
     for cell in range(len(weights)):
         for axis in range(half, 2 * half):
             values[cell, axis] *= factor

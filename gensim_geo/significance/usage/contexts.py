@@ -1,7 +1,7 @@
 """The space in which contexts are compared. It is fitted without looking at labels.
 
-A use's raw context is its tapered window and the two words to either side, in label-blind
-vectors. The space keeps the axes along which words differ most against the noise within one
+A use's raw context is its tapered window and the two words to either side, in vectors trained
+without labels. The space keeps the axes along which words differ most against the noise within one
 word, so a neighbour's spelling, which tells words apart hardly at all, hardly counts.
 """
 
@@ -15,7 +15,7 @@ from scipy import linalg, sparse
 from ...corpus.columns import recode
 from ...corpus.contents import slots_of
 from ...corpus.corpus import Corpus
-from ...support.ragged import batches, bounds_of
+from ...support.ragged import batches
 from ...support.runtime import in_threads, one_blas_thread
 from ...support.simd import aligned_zeros
 from ...support.storage import scratch_array
@@ -23,13 +23,18 @@ from ..design.design import Design
 from ..engine.cells import Cells
 from ..words.occurrences import MAX_UNITS, Occurrences, group_by_unit, sample_uses
 from .context_kernels import Recipe, cell_means, summarise, use_contexts
-from .word_vectors import SIZE, blind_vectors
+from .word_vectors import SIZE, label_free_vectors
 
 AXES = 64
 WINDOW = 5
 NEAR = (-1, 1, -2, 2)
-REFERENCE_WORDS = 8000
+REFERENCE_WORDS, REFERENCE_RANKS = 8000, 20_000  # the axes are fitted on so many words, spread over so many ranks
+REFERENCE_USES = 50  # that such a word needs for a steady mean context
+FEWEST_REFERENCES, RAREST_REFERENCE = 300, 10  # a small corpus goes down to so many uses to find so many words
 HABIT_UNITS = 250_000  # a random share of any more gets no correction, which bounds the memory
+RIDGE = 1e-2  # of the mean variance, added to every axis so that an empty one is not blown up
+COMMON_SHARE = 1e-2  # of the tokens; a word near this counts less in a window, as under word2vec's subsampling
+DISTRUST = 4  # a word with twice the usual scatter has a sixteenth of the say in the units' habits
 _TAPER = {distance: (WINDOW + 1 - abs(distance)) / WINDOW for distance in range(-WINDOW, WINDOW + 1) if distance}
 _BATCH_USES = 1 << 13
 _KEPT_TOKENS = 1 << 26
@@ -49,9 +54,8 @@ class ContextSpace:
         uses = group_by_unit(self.design, occurrences)
         contexts = use_contexts(self.design.corpus.contents.offsets, uses, self.recipe)
         means, weights = cell_means(contexts, uses)
-        return Cells(
-            uses.starts, uses.units, summarise(contexts, uses, (means, weights), self.habits, self.gains), weights
-        )
+        values = summarise(contexts, uses, (means, weights), self.habits, self.gains)
+        return Cells(uses.starts, uses.units, values, weights)
 
 
 def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.ndarray:
@@ -62,10 +66,11 @@ def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.n
 def fit_space(design: Design, seed: int, workers: int) -> ContextSpace:
     corpus = design.corpus
     counts = design.word_counts
-    ids, vectors = blind_vectors(design, counts, seed)
-    reference = ids[counts[ids] >= min(50, max(counts[ids[min(300, len(ids)) - 1]], min(10, counts.max())))][:20_000]
+    ids, vectors = label_free_vectors(design, counts, seed)
+    least = min(REFERENCE_USES, max(counts[ids[:FEWEST_REFERENCES][-1]], min(RAREST_REFERENCE, counts.max())))
+    reference = ids[counts[ids] >= least][:REFERENCE_RANKS]
     reference = reference[:: -(-len(reference) // REFERENCE_WORDS)]
-    quota = uses_per_unit(np.full(len(reference), min(len(design.unit_side), MAX_UNITS)), 8, 1000)
+    quota = uses_per_unit(np.full(len(reference), min(len(design.unit_side), MAX_UNITS)), least=8, in_all=1000)
     sample = sample_uses(design, reference, MAX_UNITS, quota, seed)
 
     def over_sample(recipe: Recipe, work: Callable[[Cells], Part]) -> Iterator[Part]:
@@ -92,21 +97,19 @@ def _token_slots(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
 
 
 def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> Recipe:
-    ratio = 1e-2 * counts.sum() / counts
-    weight = np.minimum(np.sqrt(ratio) + ratio, 1)  # the commonest words count less in the window
+    ratio = COMMON_SHARE * counts.sum() / counts
+    weight = np.minimum(np.sqrt(ratio) + ratio, 1)
     mass = counts * weight / (counts @ weight)
     centred = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
     centred = centred - mass @ centred
     spread, basis = np.linalg.eigh((centred.T * mass) @ centred)
-    white = centred @ basis / np.sqrt(spread + 1e-2 * spread.mean() + 1e-12)
-    terms = [(distance, 0, 0) for distance in _TAPER] + [
-        (distance, 1, SIZE * (i + 1)) for i, distance in enumerate(NEAR)
-    ]
+    white = centred @ basis / np.sqrt(spread + RIDGE * spread.mean() + 1e-12)
+    terms = [(distance, 0, 0) for distance in _TAPER]
+    terms += [(distance, 1, SIZE * (i + 1)) for i, distance in enumerate(NEAR)]
     weights = np.array([*_TAPER.values(), *[1] * len(NEAR)], np.float32)
     tables = np.stack([white * weight[:, None], white], 1).astype(np.float32)
-    return Recipe(
-        slots, _aligned(np.concatenate([tables[:1] * 0, tables])), np.array(terms), weights, SIZE * (len(NEAR) + 1)
-    )
+    tables = _aligned(np.concatenate([tables[:1] * 0, tables]))
+    return Recipe(slots, tables, np.array(terms), weights, SIZE * (len(NEAR) + 1))
 
 
 def _aligned(tables: np.ndarray) -> np.ndarray:
@@ -148,7 +151,7 @@ def _telling_axes(parts: Iterator[tuple[np.ndarray, np.ndarray, int]]) -> tuple[
     spread -= spread.mean(0)
     signal, noise = spread.T @ spread / len(spread), noise / cells
     # A tiny or repetitive corpus has axes with no noise, or no signal, at all.
-    noise += np.eye(len(noise)) * (1e-2 * noise.diagonal().mean() + 1e-3 * signal.diagonal().mean() + 1e-9)
+    noise += np.eye(len(noise)) * (RIDGE * noise.diagonal().mean() + 1e-3 * signal.diagonal().mean() + 1e-9)
     gains, basis = linalg.eigh(signal + noise / len(spread), noise)  # asked for a subset, LAPACK can fail on ties
     return basis[:, -AXES:].astype(np.float32), gains[-AXES:].astype(np.float32)
 
@@ -156,11 +159,10 @@ def _telling_axes(parts: Iterator[tuple[np.ndarray, np.ndarray, int]]) -> tuple[
 def _residuals(cells: Cells) -> tuple[Cells, np.ndarray]:
     centres, residuals = centred(cells)
     sizes = np.diff(cells.starts)
-    scatter = (
-        np.add.reduceat(cells.weights * np.einsum("ij,ij->i", residuals, residuals), cells.starts[:-1]) / sizes / AXES
-    )
+    squares = cells.weights * np.einsum("ij,ij->i", residuals, residuals)
+    scatter = np.add.reduceat(squares, cells.starts[:-1]) / sizes / AXES
     # A word whose units disagree far more than usual has changed itself, and says little of their habits.
-    trust = np.repeat(np.maximum(scatter, 1) ** -4, sizes).astype(np.float32)
+    trust = np.repeat(np.maximum(scatter, 1) ** -DISTRUST, sizes).astype(np.float32)
     return cells._replace(values=residuals, weights=cells.weights * trust), centres
 
 
@@ -173,9 +175,8 @@ def _habits(design: Design, parts: Iterator[tuple[Cells, np.ndarray]]) -> np.nda
         kept = cells.units < units
         weights, weighted = cells.weights[kept], cells.values[kept] * cells.weights[kept, None]
         present, codes = np.unique(cells.units[kept], return_inverse=True)
-        by_unit = sparse.csc_array(
-            (np.ones(len(codes), np.float32), codes, bounds_of(np.ones(len(codes), int))), (len(present), len(codes))
-        )
+        shape = len(present), len(codes)
+        by_unit = sparse.csc_array((np.ones(len(codes), np.float32), codes, np.arange(len(codes) + 1)), shape)
         sums[present] += by_unit @ weighted
         totals[present] += by_unit @ weights
         own_products, own_weight = own_products + np.square(weighted).sum(0), own_weight + float(weights @ weights)

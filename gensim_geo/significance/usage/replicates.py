@@ -20,12 +20,21 @@ from ...errors import InputError
 from ...model.geoword2vec import GeoWord2Vec
 from ...support import storage
 from ...support.memory import check_fits
+from ...support.random_streams import Stream
 from ...support.runtime import announce, progress_bar, step_name
 from ..design.design import Design
 from ..options import Options
 from ..words.candidates import Candidates
 
 logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Retraining:
+    """What ``method="retrain"`` takes besides the options of every test."""
+
+    checkpoint: storage.PathLike | None = None
+    scheduler: Any = None  # a Dask client, or its scheduler's address
 
 
 @dataclass
@@ -41,41 +50,20 @@ class Job:
 
     def fingerprint(self) -> str:
         design, contents, model = self.design, self.design.corpus.contents, self.template
-        options = model.options()
-        digest = hashlib.sha256(
-            repr(
-                [
-                    __version__,
-                    self.seed,
-                    self.min_units,
-                    self.measure.__name__,
-                    options,
-                    contents.words,
-                    model.wv.index_to_key,
-                ]
-            ).encode()
-        )
-        columns = [
-            design.corpus.column(name).codes for name in model.facets + ["author"] * bool(model.max_author_tokens)
-        ]
+        settings = [__version__, self.seed, self.min_units, self.measure.__name__, model.options()]
+        digest = hashlib.sha256(repr([*settings, contents.words, model.wv.index_to_key]).encode())
+        names = [*model.facets, "author"] if model.max_author_tokens else model.facets
+        columns = [design.corpus.column(name).codes for name in names]
         vocabulary = [self.rows, model.wv.expandos["count"], model.wv.expandos["sample_int"]]
-        for array in (
-            contents.tokens,
-            contents.offsets,
-            contents.count,
-            design.row_unit,
-            design.unit_side,
-            design.unit_stratum,
-            *columns,
-            *vocabulary,
-        ):
+        units = [design.row_unit, design.unit_side, design.unit_stratum]
+        for array in (contents.tokens, contents.offsets, contents.count, *units, *columns, *vocabulary):
             digest.update(b"" if array is None else np.ascontiguousarray(array).data)
         return digest.hexdigest()
 
 
 def replicate(job: Job, number: int) -> tuple[int, np.ndarray]:
     """Replicate 0 has the real labels, and is trained like the others."""
-    random, design = np.random.default_rng([job.seed, 4, number]), job.design
+    random, design = Stream.REPLICATES.generator(job.seed, number), job.design
     unit_side = design.shuffled(random) if number else design.unit_side
     corpus = design.corpus.with_regions(Column(design.row_sides(unit_side), list(range(len(design.sides)))))
     # One thread each: threads go to separate replicates, and every one is repeatable.
@@ -117,9 +105,7 @@ def _backend(scheduler: Any, job: Job, workers: int) -> Iterator[int]:
             regional, 4 * job.template.vector_size * len(job.design.corpus.contents.tokens)
         )
         check_fits(workers * size, f"training {workers} replicates at once", "Lower workers or vector_size.")
-        with joblib.parallel_config(
-            "threading", n_jobs=workers
-        ):  # kernels release the GIL, and threads share the corpus
+        with joblib.parallel_config("threading", n_jobs=workers):  # threads share the corpus
             yield workers
         return
     with (
@@ -151,15 +137,16 @@ def connect(scheduler: Any) -> Iterator[Any]:
             client.close()
 
 
-def run_replicates(job: Job, options: Options, checkpoint: storage.PathLike | None, scheduler: Any) -> np.ndarray:
+def run_replicates(job: Job, options: Options, retraining: Retraining) -> np.ndarray:
     """The measure under the real labels and then under each shuffle, along the last axis."""
     assert options.n_permutations is not None
-    total, workers = options.n_permutations + 1, options.workers
+    total, checkpoint = options.n_permutations + 1, retraining.checkpoint
     store = None if checkpoint is None else Checkpoint(checkpoint, job.fingerprint())
     done = store.finished() if store else {}
     waiting = [number for number in range(total) if number not in done]
     if waiting:
-        with _backend(scheduler, job, workers) as at_once, progress_bar("Retraining", len(waiting), "models") as bar:
+        backend = _backend(retraining.scheduler, job, options.workers)
+        with backend as at_once, progress_bar("Retraining", len(waiting), "models") as bar:
             started, tasks = perf_counter(), (joblib.delayed(replicate)(job, number) for number in waiting)
             for count, (number, scores) in enumerate(
                 joblib.Parallel(return_as="generator_unordered", batch_size=1)(tasks)
@@ -191,6 +178,5 @@ def make_job(
     rows = model.corpus_rows(design.corpus)[words.ids]
     words = words.keep(rows >= 0, "it is not in the model's vocabulary").required()
     design = replace(design, corpus=corpus, row_unit=design.row_unit[kept])
-    return Job(
-        design, model.untrained_copy(seed=0, workers=1), rows[rows >= 0], options.seed, options.min_units, measure
-    ), words
+    template = model.untrained_copy(seed=0, workers=1)
+    return Job(design, template, rows[rows >= 0], options.seed, options.min_units, measure), words

@@ -1,22 +1,20 @@
 """Algorithm 1 of Kulkarni, Perozzi and Skiena: train again on each shuffle, and test the cosine itself."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from ...errors import InputError
 from ...model.geoword2vec import GeoWord2Vec
 from ...scores import cosine_against_rest
-from ...support import storage
 from ..design.design import Design, testable_sides
 from ..options import Options
 from ..result import Result
 from ..verdict import conclude, null_interval
-from ..words.candidates import Candidates
-from .replicates import Job, make_job, run_replicates
+from ..words.candidates import find_candidates
+from .replicates import Job, Retraining, make_job, run_replicates
 
 REPLICATES = 100
+EFFECT_PERCENTILE = 95
 FEWEST_TO_CENTRE = 200  # words; the median of fewer, or of a chosen list, could be a changed word
 POOL_WORDS = 500  # of like frequency, whose standardised null scores are pooled
 
@@ -39,12 +37,12 @@ def pooled_p(
         shifts = np.median(logs[pool, 1:] - logs[pool, 2:].mean(1, keepdims=True), axis=0)
         logs[pool] -= np.r_[shifts[0], shifts]
     observed, nulls = logs[:, 0], logs[:, 2:]
-    draws, residuals = nulls.shape[1], nulls - nulls.mean(1, keepdims=True)
+    shuffles, residuals = nulls.shape[1], nulls - nulls.mean(1, keepdims=True)
     squares = np.square(residuals).sum(1, keepdims=True)
-    z = (observed - nulls.mean(1)) / np.sqrt(squares[:, 0] / (draws - 1) + 1e-12)
+    z = (observed - nulls.mean(1)) / np.sqrt(squares[:, 0] / (shuffles - 1) + 1e-12)
     # Each null score is standardised by the others alone, just as the observed score is.
-    others = np.maximum(squares - residuals**2 * draws / (draws - 1), 0) / (draws - 2)
-    null_z = residuals * draws / (draws - 1) / np.sqrt(others + 1e-12)
+    others = np.maximum(squares - residuals**2 * shuffles / (shuffles - 1), 0) / (shuffles - 2)
+    null_z = residuals * shuffles / (shuffles - 1) / np.sqrt(others + 1e-12)
 
     def among(pool: np.ndarray) -> np.ndarray:
         ordered = np.sort(null_z[pool], axis=None)
@@ -54,39 +52,33 @@ def pooled_p(
     for pool in pools:
         # Beyond its own pool's reach, a word may draw on all the others, or one alone could never be listed.
         own = among(pool)
-        p[pool] = np.where(own * (1 + len(pool) * draws) < 1.5, np.minimum(own, p[pool]), own)
+        p[pool] = np.where(own * (1 + len(pool) * shuffles) < 1.5, np.minimum(own, p[pool]), own)
     return p
 
 
 def retrain_test(
     design: Design,
-    words: Candidates,
     options: Options,
     model: GeoWord2Vec | None,
-    effect_percentile: float,
-    checkpoint: storage.PathLike | None,
-    scheduler: Any,
+    retraining: Retraining,
+    percentile: float = EFFECT_PERCENTILE,
 ) -> Result:
     assert options.n_permutations is not None
-    if not 0 <= effect_percentile < 100:
-        raise InputError(f"effect_percentile must be from 0 to under 100, not {effect_percentile!r}.")
+    if not 0 <= percentile < 100:
+        raise InputError(f"effect_percentile must be from 0 to under 100, not {percentile!r}.")
     if options.by_region or options.n_permutations < 3:
         raise InputError("method='retrain' needs at least 3 permutations, and by_region needs method='score'.")
+    words = find_candidates(design, options).shared(design, options.min_units)
     job, words = make_job(design, words, options, model, word_distances)
-    scores, standouts = run_replicates(job, options, checkpoint, scheduler)
+    scores, standouts = run_replicates(job, options, retraining)
     observed, nulls = scores[:, 0], scores[:, 1:]
     low, high = null_interval(nulls, options.confidence)
     # Pooling cannot give more certainty than the number of ways to split the units.
-    p = np.maximum(
-        pooled_p(observed, nulls, words.counts.sum(1), options.min_effect, options.words is None), design.least_p()
-    )
-    columns = {
-        "score": observed,
-        "effect": observed - nulls.mean(1),
-        "effect_low": observed - high,
-        "effect_high": observed - low,
-    }
-    columns |= {"paper_rule": (observed > high) & (observed > np.percentile(observed, effect_percentile))}
+    p = pooled_p(observed, nulls, words.counts.sum(1), options.min_effect, options.words is None).clip(design.least_p())
+    columns = {"score": observed, "effect": observed - nulls.mean(1)}
+    columns |= {"effect_low": observed - high, "effect_high": observed - low}
+    columns |= {"paper_rule": (observed > high) & (observed > np.percentile(observed, percentile))}
     columns |= {"statistic": observed, "p": p, "standout": standouts[:, 0].astype(int)}
-    about = {"signal": "usage", "method": "retrain", "effect_percentile": float(effect_percentile)}
-    return conclude(about, pd.DataFrame(columns), nulls, design, words, options)
+    result = conclude("usage", "retrain", pd.DataFrame(columns), nulls, design, words, options)
+    result.setup.effect_percentile = float(percentile)
+    return result

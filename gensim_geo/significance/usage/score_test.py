@@ -1,8 +1,8 @@
 """``null_model``: which words are used differently."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import partial
-from typing import Any
+from typing import Any, Unpack
 
 import numpy as np
 
@@ -15,15 +15,17 @@ from ...support.storage import PathLike
 from ..design.design import Design
 from ..engine.effects import squared_distances
 from ..engine.signal import Signal
-from ..options import Options
+from ..options import OptionKeywords, Options, shows_options
 from ..result import Result
 from ..verdict import run_test
 from ..words.candidates import Candidates, find_candidates
 from ..words.occurrences import sample_uses, unit_cap
 from .contexts import AXES, ContextSpace, fit_space, uses_per_unit
-from .retrain import REPLICATES, retrain_test
+from .replicates import Retraining
+from .retrain import EFFECT_PERCENTILE, REPLICATES, retrain_test
 
 
+@shows_options
 def null_model(
     corpus: Iterable[Any],
     a: Label | None = None,
@@ -31,10 +33,10 @@ def null_model(
     *,
     model: GeoWord2Vec | None = None,
     method: str = "score",
-    effect_percentile: float = 95,
+    effect_percentile: float = EFFECT_PERCENTILE,
     checkpoint: PathLike | None = None,
     scheduler: Any = None,
-    **options: Any,
+    **options: Unpack[OptionKeywords],
 ) -> Result:
     """Test each word for a difference of use, by shuffling the authors' regions.
 
@@ -49,40 +51,48 @@ def null_model(
     :param checkpoint: for ``"retrain"``, a folder from which a killed run resumes.
     :param scheduler: for ``"retrain"``, the address of a Dask scheduler, or a client.
     """
-    settings = check_method(method, checkpoint, scheduler, options)
+    settings, retraining = check_method(options, method, checkpoint, scheduler)
     if model is not None and not isinstance(model, GeoWord2Vec):
         raise InputError(f"model must be a GeoWord2Vec, not a {type(model).__name__}.")
     design = settings.design(as_corpus(corpus), a, b)
-    words = find_candidates(design, settings).shared(design, settings.min_units)
-    if method == "retrain":
-        return retrain_test(design, words, settings, model, effect_percentile, checkpoint, scheduler)
+    if retraining:
+        return retrain_test(design, settings, model, retraining, effect_percentile)
+    return compare_usage(design, settings, model)
+
+
+def compare_usage(design: Design, options: Options, model: GeoWord2Vec | None = None) -> Result:
+    words = find_candidates(design, options).shared(design, options.min_units)
+    scores = None
     if model is not None:
-        rows = model.corpus_rows(design.corpus)[words.ids]
-        distances = cosine_against_rest(model, design.regions, rows)
-
-    def scores(standout: np.ndarray) -> np.ndarray:
-        return np.full(len(standout), np.nan) if model is None else distances[np.arange(len(standout)), standout]
-
-    space = fit_space(design, settings.seed, settings.workers)
-    return run_test("usage", usage_signal(space, design, words, settings), design, words, settings, scores)
+        distances = cosine_against_rest(model, design.regions, model.corpus_rows(design.corpus)[words.ids])
+        scores = partial(_at_standout, distances)
+    space = fit_space(design, options.seed, options.workers)
+    return run_test("usage", usage_signal(space, design, words, options), design, words, options, scores)
 
 
-def check_method(method: str, checkpoint: PathLike | None, scheduler: Any, options: dict[str, Any]) -> Options:
+def _at_standout(distances: np.ndarray, standout: np.ndarray) -> np.ndarray:
+    return distances[np.arange(len(standout)), standout]
+
+
+def check_method(
+    options: Mapping[str, Any], method: str = "score", checkpoint: PathLike | None = None, scheduler: Any = None
+) -> tuple[Options, Retraining | None]:
     if method not in ("score", "retrain"):
         raise InputError(f"method must be 'score' or 'retrain', not {method!r}.")
     if method == "score" and (checkpoint or scheduler):
         raise InputError(
             "checkpoint and scheduler serve method='retrain' (--method retrain). The score test needs neither."
         )
-    if method == "retrain" and options.get("n_permutations") is None:
-        options = options | {"n_permutations": REPLICATES}
-    return Options.of(options)
+    if method == "score":
+        return Options.of(options), None
+    if options.get("n_permutations") is None:
+        options = {**options, "n_permutations": REPLICATES}
+    return Options.of(options), Retraining(checkpoint, scheduler)
 
 
 def usage_signal(space: ContextSpace, design: Design, words: Candidates, options: Options) -> Signal:
     """``design`` has the space's units, and all or some of its rows."""
     cap = unit_cap(design, options)
     sample = sample_uses(design, words.ids, cap, uses_per_unit(np.minimum(words.units.sum(1), cap)), options.seed)
-    return Signal(
-        lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, partial(squared_distances, axes=AXES)
-    )
+    effects = partial(squared_distances, axes=AXES)
+    return Signal(lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, effects)

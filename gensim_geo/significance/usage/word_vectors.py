@@ -18,7 +18,7 @@ LEAST_TOKENS = 1_000_000  # a small corpus gets more epochs
 _OPTIONS: dict[str, Any] = {"vector_size": SIZE, "window": 2, "negative": 5, "alpha": 0.03, "workers": 1}
 
 
-def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def label_free_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.ndarray, np.ndarray]:
     """The corpus's ids of the words that got a vector, and those vectors. One thread makes them repeatable."""
     corpus, tokens = design.corpus, float(counts.sum())
     ids = np.argsort(-counts, kind="stable")[:MOST_WORDS]
@@ -32,6 +32,6 @@ def blind_vectors(design: Design, counts: np.ndarray, seed: int) -> tuple[np.nda
     unlabelled = Corpus(replace(corpus.contents, columns={"region": no_regions}, count=weights))
     model = GeoWord2Vec(epochs=epochs, seed=seed, min_count=0, sorted_vocab=0, **_OPTIONS)
     model.build_vocab_from_freq({corpus.words[word]: int(counts[word]) for word in ids})
-    with step_name("Label-blind vectors"):
+    with step_name("Context vectors"):
         model.train(unlabelled, total_examples=len(corpus), epochs=epochs)
     return ids, model.wv.vectors

@@ -63,10 +63,8 @@ def find_candidates(design: Design, options: Options) -> Candidates:
             skipped[word] = "it is not in the corpus" if index < 0 else f"it is the same word as {named[index]!r}"
         else:
             named[index] = word
-    common, reason = (
-        (design.word_counts >= options.least_count).tolist(),
-        f"it has fewer than {options.least_count} uses",
-    )
+    common = (design.word_counts >= options.least_count).tolist()
+    reason = f"it has fewer than {options.least_count} uses"
     skipped |= {word: reason for index, word in named.items() if not common[index]}
     return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
 

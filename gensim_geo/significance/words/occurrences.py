@@ -6,7 +6,7 @@ import numpy as np
 
 from ...corpus.contents import slots_of
 from ...support.ragged import bounds_of, gather
-from ...support.random_streams import draw
+from ...support.random_streams import Stream, draw
 from ...support.runtime import kernel
 from ...support.storage import scratch_array
 from ..design.design import Design
@@ -16,6 +16,7 @@ from .candidates import UnitTexts, unit_texts
 MAX_UNITS = 1000
 MOST_UNITS = 20_000
 UNITS_FOR_SMALL_SIDE = 20  # that a sample should be expected to hold
+_Limits = tuple[int, np.ndarray]  # units for a word, and by word the uses from a unit
 
 
 class Occurrences(NamedTuple):
@@ -23,9 +24,8 @@ class Occurrences(NamedTuple):
     uses: np.ndarray  # per use, its row and its position in that row; each unit's are adjacent
 
     def of(self, words: np.ndarray) -> "Occurrences":
-        return Occurrences(
-            bounds_of(self.starts[words + 1] - self.starts[words]), gather(self.uses, self.starts, words)
-        )
+        sizes = self.starts[words + 1] - self.starts[words]
+        return Occurrences(bounds_of(sizes), gather(self.uses, self.starts, words))
 
 
 class Grouped(NamedTuple):
@@ -53,7 +53,7 @@ def unit_cap(design: Design, options: Options) -> int:
 def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.ndarray, seed: int) -> Occurrences:
     """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` that have any."""
     texts, slots = unit_texts(design), slots_of(ids, len(design.corpus.words))
-    state, limits = np.random.default_rng([seed, 1]).integers(2**63, dtype=np.uint64), (most_units, most_uses)
+    state, limits = Stream.SAMPLED_USES.generator(seed).integers(2**63, dtype=np.uint64), (most_units, most_uses)
     sizes = np.zeros(len(ids), np.int64)
     _sample(texts, slots.copy(), limits, state, sizes, np.zeros((0, 2), np.uint32))
     starts = bounds_of(sizes)
@@ -64,12 +64,7 @@ def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.
 
 @kernel
 def _sample(
-    texts: UnitTexts,
-    slots: np.ndarray,
-    limits: tuple[int, np.ndarray],
-    state: np.uint64,
-    ends: np.ndarray,
-    uses: np.ndarray,
+    texts: UnitTexts, slots: np.ndarray, limits: _Limits, state: np.uint64, ends: np.ndarray, uses: np.ndarray
 ) -> None:
     """Advance ``ends`` for each use taken, and record the uses if there is room for them."""
     most_units, most_uses = limits

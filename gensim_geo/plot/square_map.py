@@ -1,4 +1,4 @@
-"""Where each region sits on a map of square tiles."""
+"""Where each region sits on a map of equal squares."""
 
 from collections.abc import Sequence
 from math import ceil, sqrt
@@ -35,32 +35,31 @@ _STATE_OF = {
 _TERRITORIES = {"pr", "gu", "vi", "as", "mp", "puerto rico", "guam"}
 
 
-class Tile(NamedTuple):
+class Square(NamedTuple):
     name: str
     region: Label | None  # None for a state with no text
     column: int
     row: int
 
 
-def us_tiles(regions: Sequence[Label]) -> list[Tile] | None:
+def us_squares(regions: Sequence[Label]) -> list[Square] | None:
     """The United States, if the regions are its states by postal code or name. FIPS codes need their leading zeros."""
     states = {_STATE_OF.get(label_key(region)): region for region in regions}
     extra = [region for region in regions if label_key(region) not in _STATE_OF]
-    if any(label_key(region) not in _TERRITORIES for region in extra) or len(states.keys() - {None}) + len(extra) < len(
-        regions
-    ):
+    repeated = len(states.keys() - {None}) + len(extra) < len(regions)
+    if repeated or any(label_key(region) not in _TERRITORIES for region in extra):
         return None
     rows = [line.split() for line in _US_GRID.strip().splitlines()]
-    tiles = [
-        Tile(code, states.get(code), column, row)
+    squares = [
+        Square(code, states.get(code), column, row)
         for row, codes in enumerate(rows)
         for column, code in enumerate(codes)
         if code != ".."
     ]
-    return tiles + [Tile(str(region)[:3], region, 10 - index, len(rows)) for index, region in enumerate(extra)]
+    return squares + [Square(str(region)[:3], region, 10 - index, len(rows)) for index, region in enumerate(extra)]
 
 
-def listed_tiles(regions: Sequence[Label]) -> list[Tile]:
-    """Rows of tiles in the given order, for regions whose places are unknown."""
+def listed_squares(regions: Sequence[Label]) -> list[Square]:
+    """Rows of squares in the given order, for regions whose places are unknown."""
     across = max(ceil(sqrt(1.6 * len(regions))), 6)
-    return [Tile(str(region)[:4], region, index % across, index // across) for index, region in enumerate(regions)]
+    return [Square(str(region)[:4], region, index % across, index // across) for index, region in enumerate(regions)]

@@ -1,0 +1,30 @@
+from . import evaluation as evaluation
+from . import plot as plot
+from .analysis.dialects import dialect_distances as dialect_distances
+from .analysis.examples import concordance as concordance
+from .analysis.explanation import explain as explain
+from .analysis.history import distance_over_time as distance_over_time
+from .analysis.neighbours import neighbours as neighbours
+from .analysis.neighbours import shifting_groups as shifting_groups
+from .analysis.signals import signal_table as signal_table
+from .annotation.transforms import join_phrases as join_phrases
+from .annotation.transforms import lemmatize as lemmatize
+from .corpus.corpus import Corpus as Corpus
+from .corpus.sentence import RegionSentence as RegionSentence
+from .corpus.tokenizers import tokenize as tokenize
+from .errors import InputError as InputError
+from .model.geoword2vec import GeoWord2Vec as GeoWord2Vec
+from .reading.read import read_corpus as read_corpus
+from .report.page import write_report as write_report
+from .scores import cosine_scores as cosine_scores
+from .scores import frequency_scores as frequency_scores
+from .scores import pos_distributions as pos_distributions
+from .scores import pos_scores as pos_scores
+from .significance.frequency import frequency_test as frequency_test
+from .significance.grammar import pos_test as pos_test
+from .significance.options import Options as Options
+from .significance.result import Result as Result
+from .significance.usage.score_test import null_model as null_model
+from .support.runtime import show_progress as show_progress
+
+__version__: str
