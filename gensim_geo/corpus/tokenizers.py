@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -203,3 +203,14 @@ def for_tagged(separator: str) -> Splitter:
         return _collect(plain, locate, tags)
 
     return Splitter(split, normalise)
+
+
+def choose(tokenizer: Any = None, language: str | None = None, tagged: str | None = None) -> Splitter:
+    """The splitter that the reading options ask for."""
+    if tagged:
+        return for_tagged(tagged)
+    return (
+        for_language(language)
+        if language
+        else from_callable(str.split if tokenizer == "spaces" else tokenizer or tokenize)
+    )

@@ -1,0 +1,111 @@
+"""Undoing the conventions of a source, such as HTML tags or Reddit's quoted lines, and noticing them."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import InputError, listing
+
+AS_IT_IS = "none"
+FULL_SHARE = 0.05  # of the texts; from here on, markup that was not named is refused
+NOTED_SHARE = 0.001
+_ENOUGH_IN_ONE_FILE = 20  # marked texts, to refuse a file whatever the others hold
+_LOOKED_AT = 2000  # texts of a batch
+
+
+class Markup(NamedTuple):
+    """Patterns are RE2's, which takes time in proportion to the text."""
+
+    looks_like: str
+    sign: str  # ordinary text hardly ever matches this
+    rewrites: tuple[tuple[str, str], ...]
+
+
+_ATTRIBUTES = r"""(?:\s(?:"[^"<]*"|'[^'<]*'|[^<>])*)?/?>"""
+_INLINE = "a|abbr|b|big|cite|code|del|em|font|hi|i|ins|mark|s|small|span|strike|strong|sub|sup|tt|u|wbr"
+_REMOVED = r"(?i:\A\s*\[ ?(?:removed|deleted)(?: by [\w ]+)?\]\s*\z)"
+_LINK_TARGET = r"\]\((?:\\.|[^()\s]|\([^()\s]*\))+(?: \"[^\"\n]*\")?\)"
+
+MARKUPS = {
+    "html": Markup(
+        "HTML or XML tags",
+        r"""(?i)</[a-z][\w:]*>|<(?:br|p) ?/?>|<[a-z][\w:]* [\w:-]+=["']""",
+        (
+            (r"(?is)<!--.*?(?:-->|\z)|<(?:script|style)[\s>].*?(?:</(?:script|style)\s*>|\z)", " "),
+            (rf"(?i)</?(?:{_INLINE}){_ATTRIBUTES}", ""),
+            (rf"(?i)</?[a-z][\w:-]*{_ATTRIBUTES}|<(?:!doctype|\?xml)[^<>]*>", "\n"),
+        ),
+    ),
+    "reddit": Markup(
+        "Reddit's quoted lines, links or [removed]",
+        rf"{_REMOVED}|(?m:^(?:&gt;|> ).*\n\r?\n)|&amp;#x200B;|\]\(https?://",
+        (
+            (_REMOVED, ""),
+            (r"(?m)^[ \t]*(?:&gt;|>)(?:[^!\n].*)?$", ""),  # >! opens a spoiler, which is the writer's own
+            (rf"!\[(?:gif|img){_LINK_TARGET}", ""),
+            (rf"\[([^\[\]\n]*){_LINK_TARGET}", r"\1"),
+            (r"\\([[:punct:]])", r"\1"),
+        ),
+    ),
+    "twarc": Markup(
+        r"line breaks written as \n",
+        # No real line break, no other use of a backslash, and no drive such as C: before the first one.
+        r"\A(?:[^\\\n]*(?:[^\\\n:]|[^\\\n\s]{2}:))?(?:\\n[^\\\n]*)+\z",
+        ((r"(?:\\r)?\\n", "\n"),),
+    ),
+}
+
+
+class Cleaner:
+    """Pass each batch of raw texts through ``clean``, then call ``finish``.
+
+    With no markup named, texts come back as they are, and those that are plainly full of one are refused.
+    """
+
+    def __init__(self, markup: str | None) -> None:
+        if markup not in (None, AS_IT_IS, *MARKUPS):
+            raise InputError(f"unknown markup {markup!r}. Choose from: {listing([*MARKUPS, AS_IT_IS])}.")
+        self.markup = markup
+        self._texts, self._marked = Counter[str](), {name: Counter[str]() for name in MARKUPS}  # by source
+
+    def clean(self, texts: pa.Array, source: str) -> pa.Array:
+        """The texts without their markup. One that held nothing else comes back blank."""
+        if self.markup is None:
+            self._look_at(texts, source)
+        elif self.markup != AS_IT_IS:
+            for pattern, replacement in MARKUPS[self.markup].rewrites:
+                texts = pc.replace_substring_regex(texts, pattern, replacement)
+        return texts
+
+    def _look_at(self, texts: pa.Array, source: str) -> None:
+        step = len(texts) // _LOOKED_AT + 1
+        sample = texts.take(np.arange(0, len(texts), step))
+        self._texts[source] += len(sample) * step
+        for name, marked in self._marked.items():
+            marked[source] += pc.match_substring_regex(sample, MARKUPS[name].sign).true_count * step
+            if marked[source] >= max(_ENOUGH_IN_ONE_FILE, FULL_SHARE * self._texts[source]):
+                raise _refusal(name, marked[source] / self._texts[source], f" in {source}")
+
+    def finish(self) -> list[str]:
+        """A note on each markup of which there was a little."""
+        notes = []
+        for name, marked in self._marked.items():
+            share = marked.total() / max(self._texts.total(), 1)
+            if share >= FULL_SHARE and marked.total() > 1:
+                raise _refusal(name, share, "")
+            if share >= NOTED_SHARE:
+                notes.append(
+                    f"{share:.1%} of the texts seem to have {MARKUPS[name].looks_like}, which were read as text. "
+                    f"markup={name!r} (--markup {name}) takes them out."
+                )
+        return notes
+
+
+def _refusal(name: str, share: float, where: str) -> InputError:
+    return InputError(
+        f"{share:.0%} of the texts{where} have {MARKUPS[name].looks_like}, which would be read as words. Take them "
+        f"out with --markup {name} (markup={name!r} in Python), or read the text as it is with --markup {AS_IT_IS}."
+    )
