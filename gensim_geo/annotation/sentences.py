@@ -11,6 +11,12 @@ from ..support.runtime import inner_kernel, kernel
 
 LONGEST = 120  # tokens
 _ABBREVIATION = 3  # a capitalised word this short before a full stop, such as Mrs, ends no sentence
+# Nor do these, in any case. Each is packed into a number, which a kernel can compare.
+_OTHER_ABBREVIATIONS = (
+    "hon rt rev revd prof capt col gen gov sen rep lieut sgt supt pres messrs mme mlle v vs cf viz "
+    "bzw vgl sog ca evtl ggf inkl sra srta dra dott sig avv dhr mevr ul"
+)
+_PACKED = np.array([int.from_bytes(word.encode(), "little") for word in _OTHER_ABBREVIATIONS.split()])
 
 
 class Segments(NamedTuple):
@@ -32,19 +38,30 @@ def split_sentences(corpus: Corpus) -> Segments:
 
 
 @inner_kernel
+def _is_abbreviation(written: Written, base: int, token: int) -> bool:
+    start, stop = base + written.spans[token, 0], base + written.spans[token, 1]
+    if written.capitals[token] and stop - start <= _ABBREVIATION:
+        return True
+    packed, at = 0, stop - 1
+    while at >= max(start, stop - 7) and written.data[at] > 64:  # the last word, should the token be a phrase
+        packed, at = packed << 8 | written.data[at] | 0x20, at - 1
+    known = False
+    for abbreviation in _PACKED:
+        known |= packed == abbreviation
+    return known
+
+
+@inner_kernel
 def _break_before(written: Written, base: int, token: int) -> int:
     """The space at which a sentence ends before this token, or -1."""
-    start, stop = written.spans[token - 1, 0], written.spans[token - 1, 1]
     if not written.capitals[token]:
         return -1
     ended = False
-    for at in range(base + stop, base + written.spans[token, 0]):
+    for at in range(base + written.spans[token - 1, 1], base + written.spans[token, 0]):
         byte = written.data[at]
         if byte <= 32 and ended:
             return at
-        ended |= byte in (33, 63) or (
-            byte == 46 and not (written.capitals[token - 1] and stop - start <= _ABBREVIATION)
-        )
+        ended |= byte in (33, 63) or (byte == 46 and not _is_abbreviation(written, base, token - 1))
     return -1
 
 

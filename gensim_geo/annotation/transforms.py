@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 from gensim.models.phrases import FrozenPhrases, Phrases
 
-from ..corpus.columns import MISSING, Column, Interner
+from ..corpus.columns import MISSING, Column, Interner, Label
 from ..corpus.contents import BATCH_TOKENS, Written, rank_words
 from ..corpus.corpus import Corpus, as_corpus, as_list
 from ..corpus.encoding import GIVEN_TAGS
-from ..corpus.tokenizers import PLACEHOLDERS, normalise, tokenize
+from ..corpus.privacy import is_private, mask
+from ..corpus.text.addresses import PLACEHOLDERS
+from ..corpus.text.spelling import normalise
+from ..corpus.tokenizers import tokenize
 from ..errors import InputError
 from ..support.runtime import kernel, worker_count
 from ..support.storage import scratch_array
@@ -22,7 +25,13 @@ JOINER = "_"
 
 
 def lemmatize(corpus: Iterable[Any], nlp: Any = None, *, workers: int = -1) -> Corpus:
-    """Replace each word by its lemma, from a spaCy pipeline or the corpus's CoNLL-U. Contractions stay as they are."""
+    """Replace each word by its lemma, from a spaCy pipeline or the corpus's CoNLL-U. Contractions stay as they are.
+
+    >>> from gensim_geo import Corpus, tokenize
+    >>> corpus = Corpus([("The lifts weren't working", "UK")], tokenizer=tokenize)
+    >>> lemmatize(corpus, "en_core_web_sm")[0].words
+    ['the', 'lift', "weren't", 'work']
+    """
     corpus = as_corpus(corpus)
     tagger, old = Tagger(corpus, nlp, "lemma"), corpus.contents
     tagger.tag(None, worker_count(workers))
@@ -30,10 +39,14 @@ def lemmatize(corpus: Iterable[Any], nlp: Any = None, *, workers: int = -1) -> C
         Interner((word, index) for index, word in enumerate(old.words)),
         scratch_array(len(old.tokens), np.int32),
     )
-    fixed = np.array([word in PLACEHOLDERS.values() or word[:1] in "#@" for word in old.words])
+    fixed = np.array([word in PLACEHOLDERS.values() or word[:1] == "#" or is_private(word) for word in old.words])
+
+    def as_word(lemma: Label) -> str | None:
+        return None if lemma == "_" else normalise(mask(str(lemma)), old.language)
+
     for start in range(0, len(tokens), BATCH_TOKENS):
         part = slice(start, start + BATCH_TOKENS)
-        lemmas = tagger.tags_at(part).renamed(lambda lemma: None if lemma == "_" else normalise(str(lemma)))
+        lemmas = tagger.tags_at(part).renamed(as_word)
         new = lemmas.spread(words.encode(lemmas.labels), np.int32(MISSING))
         tokens[part] = np.where((new == MISSING) | fixed[old.tokens[part]], old.tokens[part], new)
     return Corpus(
@@ -48,6 +61,11 @@ def join_phrases(
 
     :param phrases: a list such as ``["hot dog"]``, or gensim's Phrases. By default, those that
         it would find with ``min_count=20, threshold=0.5, scoring="npmi"`` and its English connector words.
+
+    >>> from gensim_geo import Corpus, tokenize
+    >>> corpus = Corpus([("A hot dog? It's hot, dog.", "US")], tokenizer=tokenize)
+    >>> join_phrases(corpus, ["hot dog"])[0].words
+    ['a', 'hot_dog', "it's", 'hot', 'dog']
     """
     corpus = as_corpus(corpus)
     if phrases is None:
@@ -89,7 +107,11 @@ def _parts(phrase: str | Sequence[str], corpus: Corpus) -> list[str]:
     parts = phrase.replace(JOINER, " ").split() if isinstance(phrase, str) else list(phrase)
     if not all(isinstance(part, str) for part in parts):
         raise InputError(f"a phrase is a string such as 'hot dog', or a list of words, not {phrase!r}.")
-    return [word for part in parts for word in ([part] if part in corpus.word_index else tokenize(part))]
+    words = []
+    for part in parts:
+        index = corpus.look_up(part)
+        words += [corpus.words[index]] if index >= 0 else tokenize(normalise(part, corpus.contents.language))
+    return words
 
 
 def _spellings(parts: list[str], corpus: Corpus) -> Iterator[list[int]]:
@@ -132,7 +154,7 @@ def _join(
 
 @kernel
 def _apart(written: Written, row: int, token: int) -> bool:
-    """Whether more than space or a hyphen stands before this token. The stop of St. or U.S. does not count."""
+    """Whether more than space or a hyphen stands before this token. The stop of St. does not count."""
     start, stop = written.spans[token - 1, 0], written.spans[token - 1, 1]
     for byte in written.data[written.bounds[row] + stop : written.bounds[row] + written.spans[token, 0]]:
         if byte > 32 and byte != 45 and not (byte == 46 and stop - start <= 2 and written.capitals[token - 1]):

@@ -52,6 +52,7 @@ class Contents:
     tags: dict[str, Column] = field(default_factory=dict)  # by where they came from; a code per token
     notes: list[str] = field(default_factory=list)
     read_from: dict[str, str] = field(default_factory=dict)  # the file's column for each role
+    language: str | None = None  # the code that its tokeniser was chosen by
 
     def rows_of(self, tokens: np.ndarray) -> np.ndarray:
         """The text that holds each position."""
@@ -119,6 +120,7 @@ def take(contents: Contents, rows: np.ndarray) -> Contents:
         tags={source: Column(per_token(tags.codes), tags.labels) for source, tags in contents.tags.items()},
         notes=list(contents.notes),
         read_from=contents.read_from,
+        language=contents.language,
     )
     return rank_words(taken)
 

@@ -101,8 +101,8 @@ class Corpus(Displayed):
         return arrays.count_words(self.contents, self.contents.count, np.flatnonzero(rows))
 
     def look_up(self, word: str) -> int:
-        """The position of the word as given, or else as the default tokeniser writes it; -1 if neither occurs."""
-        return self.word_index.get(word, self.word_index.get(normalise(str(word).strip()), -1))
+        """The position of the word as given, or else as the corpus's language writes it; -1 if neither occurs."""
+        return self.word_index.get(word, self.word_index.get(normalise(str(word).strip(), self.contents.language), -1))
 
     def word_id(self, word: str) -> int:
         if (index := self.look_up(word)) < 0:

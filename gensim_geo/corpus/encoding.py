@@ -17,9 +17,10 @@ from . import tokenizers
 from .columns import ColumnBuilder, Interner, merge_spellings
 from .contents import Contents, WrittenBuilder, rank_words
 from .sentence import RegionSentence, as_sentence
-from .spacing import SpacingCheck
+from .text.spacing import SpacingCheck
+from .text.tokens import Tokens, as_texts
 from .times import as_years
-from .tokenizers import Splitter, Tokens
+from .tokenizers import Splitter
 
 MAX_TEXT_BYTES = 32 << 20
 MAX_REGIONS = 10_000
@@ -92,6 +93,7 @@ class Encoder:
             written=self._written.finish() if self.splitter else None,
             tags={GIVEN_TAGS: tags} if tags.labels else {},
             notes=list(notes),
+            language=self.splitter.language if self.splitter else None,
         )
         for name in sorted(self._columns):
             column = self._columns[name].finish()
@@ -104,7 +106,9 @@ class Encoder:
                         if name == "region"
                         else f"{len(changes):,} in all"
                     )
-                    contents.notes.append(f"Read {name} labels that differ only in case or spacing as one: {merged}.")
+                    contents.notes.append(
+                        f"Read {name} labels that differ only in case, spacing or punctuation as one: {merged}."
+                    )
             if column.labels or name == "region":
                 contents.columns[name] = column
         check_region_count(len(contents.columns["region"].labels))
@@ -182,5 +186,5 @@ def _add_sentences(encoder: Encoder, batch: list[tuple[Any, ...]]) -> None:
     if encoder.splitter is None:
         encoder.add_words(fields["words"])
     else:
-        for texts in text_batches(tokenizers.as_texts(fields["words"])):
+        for texts in text_batches(as_texts(fields["words"])):
             encoder.add_tokens(encoder.splitter.split(texts))

@@ -29,7 +29,22 @@ _INLINE = "a|abbr|b|big|cite|code|del|em|font|hi|i|ins|mark|s|small|span|strike|
 _REMOVED = r"(?i:\A\s*\[ ?(?:removed|deleted)(?: by [\w ]+)?\]\s*\z)"
 _LINK_TARGET = r"\]\((?:\\.|[^()\s]|\([^()\s]*\))+(?: \"[^\"\n]*\")?\)"
 
+_UNHEARD = r"/(?:RD-[A-Z]+-\d+|unintelligible|inaudible|\?\?+)/"
+_SOUND = r"(?i:[<(](?:laugh|cough|sigh|whisper|breath|clears throat)\w*[>)])"
+
 MARKUPS = {
+    # CORAAL, ParlaMint, ICE, Jefferson, CHAT and subtitles. It comes first because ICE also has closing tags.
+    "transcript": Markup(
+        "a transcript's marks, such as (pause 0.4), <laugh> or [[Applause]]",
+        rf"\(pause [\d.]+\)|\(\.\)|{_UNHEARD}|\[\[[^\[\]|]+\]\]|<(?:laugh|cough|sigh|ts)>|<[#$,]\w*>"
+        r"|<[\w-]+:[\w:-]*#[\w:]+>|(?m:^[*%]\w{3}:\t)|\d\d:\d\d[.,]\d{3} --> ",
+        (
+            (r"(?m)^[%@][\w ]+:\t.*$|^@(?:Begin|End|UTF8)$|^\*\w{3}:\t|^(?:\d+\r?\n)?[\d:.,]+ --> .*$", ""),
+            (rf"\(pause [\d.]+\)|\(\d*\.\d*\)|{_UNHEARD}|{_SOUND}", "…"),
+            (r"\[\[[^\[\]]*\]\]|\(\([^()]*\)\)|<[^<>\s][^<>\n]{0,60}>", "…"),
+            (r"[\[\]]", ""),  # around overlapping speech, even inside a word
+        ),
+    ),
     "html": Markup(
         "HTML or XML tags",
         r"""(?i)</[a-z][\w:]*>|<(?:br|p) ?/?>|<[a-z][\w:]* [\w:-]+=["']""",

@@ -1,126 +1,149 @@
-"""Splitting texts into tokens, keeping where each one stands in the text as written."""
+"""Splitting texts into tokens, keeping where each one stands in the text as written.
+
+Every splitter decodes entities first, and makes a placeholder of each link, handle and address.
+"""
 
 import re
-import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ..errors import InputError
-from . import scanner
-from .columns import Interner
+from .text.addresses import PLACEHOLDERS, find_addresses
+from .text.characters import INVISIBLE, JOINERS, character_classes
+from .text.scanner import scan
+from .text.spelling import decode_entities, normalise, without_entities
+from .text.tokens import Located, Tokens, collect, from_utf8, not_text, utf8, with_placeholders
+from .text.tokens import as_texts as as_texts
 
-PLACEHOLDERS = {chr(scanner.URL): "<url>", chr(scanner.USER): "<user>", chr(scanner.EMAIL): "<email>"}
-_PLAIN = str.maketrans(
-    dict.fromkeys("’‘´ʼ", "'")
-    | dict.fromkeys("\u00ad\u2060\ufe0e\ufe0f", "")
-    | {ligature: unicodedata.normalize("NFKC", ligature) for ligature in "ﬀﬁﬂﬃﬄﬅﬆ"}
-    | {"İ": "i"}
-)
-_LANGUAGE_EXTRAS = ("zh", "ja", "th")
+SPACES = "spaces"
 TAG_PARTS = "\x1f"  # between the fine, coarse and morphological tags and the lemma of a stored tag
-
-
-class Tokens(NamedTuple):
-    """A batch of tokenised texts."""
-
-    texts: pa.Array  # as written
-    lengths: np.ndarray  # tokens per text
-    forms: list[str]  # the distinct tokens
-    form_ids: np.ndarray  # per token
-    spans: np.ndarray  # per token, its start and stop in the UTF-8 bytes of its text
-    capitals: np.ndarray  # per token
-    tags: list[str] | None = None
+# Two marks for readers of tagged formats. One stands between tokens that are written without a space.
+NO_SPACE = "\x1d"
+# The other follows the written form of a word: del|de. With nothing before it, |el shares the last token's form.
+WRITTEN_AS = "\x1c"
+_LANGUAGE_EXTRAS = ("zh", "ja", "th")
+_PLACEHOLDER_OF_BYTE = {chr(kind): placeholder for kind, placeholder in PLACEHOLDERS.items()}
+_INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
 
 
 class Splitter(NamedTuple):
     split: Callable[[pa.Array], Tokens]
     normalise: Callable[[str], str]
+    language: str | None = None
+    threads: bool = False  # whether it gains from threads, and is safe on them
 
 
-def normalise(form: str) -> str:
-    """The word that a written form counts as: lower case, composed accents, a straight apostrophe."""
-    if form.isascii():
-        return PLACEHOLDERS.get(form) or form.lower()
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFC", form).translate(_PLAIN).lower())
+def choose(tokenizer: Any = None, language: str | None = None, tagged: str | None = None) -> Splitter:
+    """The splitter that the reading options ask for. For text that is split already, a language sets only the case."""
+    if tokenizer is not None and (tagged or (language and tokenizer != SPACES)):
+        raise InputError(
+            "give only one of tokenizer, language and tagged; CoNLL-U needs none of them. "
+            "Only language goes with tagged, or with tokenizer='spaces'."
+        )
+    if not tagged and tokenizer != SPACES:
+        return for_language(language) if language else from_callable(tokenize if tokenizer is None else tokenizer)
+    if language and not re.fullmatch("[a-z]{2,3}", language):
+        raise InputError(f"language must be a code such as 'tr' or 'de', not {language!r}.")
+    split = partial(_split_tagged, separator=tagged) if tagged else _split_at_spaces
+    return Splitter(split, partial(normalise, language=language), language)
 
 
 def tokenize(text: str) -> list[str]:
-    """The default tokeniser.
+    """The default tokeniser. See :doc:`tokens` for its rules.
 
     >>> tokenize("Don’t miss the CAFÉ, @ann! #brunch https://example.org/menu")
     ["don't", 'miss', 'the', 'café', '<user>', '#brunch', '<url>']
+    >>> tokenize("The U.S. has no A&amp;E")
+    ['the', 'u.s.', 'has', 'no', 'a&e']
     """
     try:
-        data = np.frombuffer(bytearray(text or "", "utf-8"), np.uint8)
+        data = np.frombuffer(bytearray(decode_entities(text or ""), "utf-8"), np.uint8)
     except UnicodeEncodeError as error:
-        raise _not_text(error) from None
+        raise not_text(error) from None
     count, (_, _, form_bytes, form_bounds) = _find_tokens(data, np.array([0, len(data)]))
     forms = form_bytes.tobytes()
-    return [normalise(forms[start:stop].decode()) for start, stop in pairwise(form_bounds[: count + 1].tolist())]
+    return [_default_word(forms[start:stop].decode()) for start, stop in pairwise(form_bounds[: count + 1].tolist())]
 
 
-def _not_text(error: UnicodeEncodeError) -> InputError:
-    return InputError(f"the text {error.object[:60]!r} holds half of a surrogate pair, which is no character.")
-
-
-def as_texts(texts: Sequence[str | None]) -> pa.Array:
-    try:
-        return pa.array(texts, pa.large_string())
-    except UnicodeEncodeError as error:
-        raise _not_text(error) from None
-
-
-def utf8(texts: pa.Array) -> tuple[np.ndarray, np.ndarray]:
-    """The bytes of some large strings, and the bounds of each within them."""
-    _, bounds, data = texts.buffers()
-    bounds = np.frombuffer(bounds, np.int64)[texts.offset : texts.offset + len(texts) + 1]
-    return np.frombuffer(data or b"", np.uint8)[bounds[0] : bounds[-1]].copy(), bounds - bounds[0]
+def _default_word(form: str) -> str:
+    word = _PLACEHOLDER_OF_BYTE.get(form) or normalise(form)
+    return word + "." if "." in word and _INITIALS.fullmatch(word) else word  # U.S is U.S.
 
 
 def _find_tokens(data: np.ndarray, bounds: np.ndarray) -> tuple[int, tuple[np.ndarray, ...]]:
     most = len(data)  # untouched pages of these arrays cost nothing
     lengths, spans = np.empty(len(bounds) - 1, np.int64), np.empty((most, 2), np.int32)
     found = lengths, spans, np.empty(most, np.uint8), np.zeros(most + 1, np.int64)
-    return scanner.scan(data, bounds, scanner.character_classes(), found), found
+    return scan(data, bounds, find_addresses(data, bounds), character_classes(), found), found
 
 
 def _scan(texts: pa.Array) -> Tokens:
+    texts = without_entities(texts)
     count, (lengths, spans, form_bytes, form_bounds) = _find_tokens(*utf8(texts))
-    written = pa.LargeStringArray.from_buffers(count, pa.py_buffer(form_bounds), pa.py_buffer(form_bytes))
-    coded = written.dictionary_encode()
+    coded = from_utf8(form_bytes, form_bounds[: count + 1]).dictionary_encode()
     forms, form_ids = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     capitals = np.array([form[0].isupper() for form in forms], bool)[form_ids]
     return Tokens(texts, lengths, forms, form_ids, spans[:count], capitals)
 
 
-DEFAULT = Splitter(_scan, normalise)
-Located = Iterable[tuple[str, int, int]]  # token, start and stop in characters
+DEFAULT = Splitter(_scan, _default_word, threads=True)
 
 
-def _collect(texts: Sequence[str], locate: Callable[[str], Located], tags: list[str] | None = None) -> Tokens:
-    forms = Interner()
-    lengths, form_ids, spans, capitals = [], [], list[int](), []
-    for text in texts:
-        byte_at = range(len(text) + 1) if text.isascii() else [0, *accumulate(map(len, map(str.encode, text)))]
-        located = list(locate(text))
-        lengths.append(len(located))
-        for token, start, stop in located:
-            form_ids.append(forms[token])
-            spans += byte_at[start], byte_at[stop]
-            capitals.append(text[start:stop][:1].isupper())
-    return Tokens(
-        as_texts(texts),
-        np.array(lengths, np.int64),
-        list(forms),
-        np.array(form_ids, np.int32),
-        np.array(spans, np.int32).reshape(-1, 2),
-        np.array(capitals, bool),
-        tags,
-    )
+def _split_at_spaces(texts: pa.Array) -> Tokens:
+    def locate(text: str) -> Located:
+        return ((word[0], *word.span()) for word in re.finditer(r"\S+", text) if word[0].strip(INVISIBLE + JOINERS))
+
+    plain = without_entities(texts).to_pylist()
+    return with_placeholders(collect(plain, map(locate, plain)))
+
+
+def _split_tagged(texts: pa.Array, separator: str) -> Tokens:
+    """Text such as ``The_DT lift_NN``. The tags leave the text and stay with their words."""
+    plain, located, tags, sharing = [], [], list[str](), []
+    for text in without_entities(texts).to_pylist():
+        pieces, words, at, span = [], [], 0, (0, 0)
+        for token, glue in re.findall(f"([^ \t\r\n{NO_SPACE}]+)({NO_SPACE}?)", text):
+            form, _, tag = token.rpartition(separator)
+            if not form or not tag:
+                raise InputError(f"{form + tag!r} has no tag. Tagged text looks like: lift{separator}NN.")
+            written, _, word = form.partition(WRITTEN_AS)
+            span = (at, at + len(written)) if written else span
+            if _is_word(word or written):
+                if not written:
+                    sharing.append(len(tags))
+                words.append((word or written, *span))
+                tags.append(tag)
+            pieces.append(written if glue else written + " ")
+            at += len(pieces[-1])
+        plain.append("".join(pieces).removesuffix(" "))
+        located.append(words)
+    tokens = collect(plain, located)
+    tokens.capitals[sharing] = False
+    return with_placeholders(tokens._replace(tags=tags))
+
+
+def _is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))
+
+
+def _split_unseen(texts: pa.Array, locate: Callable[[str], Located], stand_in: Callable[[bytes], bytes]) -> Tokens:
+    """Run a tokeniser that may rewrite its tokens. It sees only a stand-in, of the same size, for each address."""
+    texts = without_entities(texts)
+    data, bounds = utf8(texts)
+    for start, stop, _ in find_addresses(data, bounds).tolist():
+        data.data[start:stop] = stand_in(data[start:stop].tobytes())
+    shown = from_utf8(data, bounds).to_pylist()
+    return with_placeholders(collect(shown, map(locate, shown))._replace(texts=texts))
+
+
+def _same_shape(address: bytes) -> bytes:
+    """``@xxx`` for ``@ann``: a tokeniser that drops handles or links still can."""
+    return re.sub(rb"(?i)^(https?|www|u)\b|[a-z0-9\x80-\xff]", lambda found: found[1] or b"x", address)
 
 
 def _find_each(tokens: Iterable[str], text: str) -> Iterator[tuple[str, int, int]]:
@@ -140,11 +163,13 @@ def _find_each(tokens: Iterable[str], text: str) -> Iterator[tuple[str, int, int
             yield token, start, at
 
 
-def from_callable(tokenizer: Callable[[str], Iterable[str]]) -> Splitter:
+def from_callable(tokenizer: Callable[[str], Iterable[str]] | str) -> Splitter:
     if tokenizer is tokenize:
         return DEFAULT
+    if tokenizer == SPACES:
+        return choose(SPACES)
     if not callable(tokenizer):
-        raise InputError(f"tokenizer must be a function from a text to its words, not {tokenizer!r}.")
+        raise InputError(f"tokenizer must be a function from a text to its words, or {SPACES!r}, not {tokenizer!r}.")
 
     def locate(text: str) -> Located:
         tokens = tokenizer(text)
@@ -152,11 +177,7 @@ def from_callable(tokenizer: Callable[[str], Iterable[str]]) -> Splitter:
             raise InputError(f"the tokenizer must return a list of strings, not {tokens!r:.60}.")
         return _find_each(tokens, text)
 
-    return Splitter(lambda texts: _collect(texts.to_pylist(), locate), str)
-
-
-def _is_word(token: str) -> bool:
-    return any(map(str.isalnum, token))
+    return Splitter(partial(_split_unseen, locate=locate, stand_in=_same_shape), str)
 
 
 def for_language(language: str) -> Splitter:
@@ -166,51 +187,18 @@ def for_language(language: str) -> Splitter:
     # spaCy's default for Chinese splits into single characters.
     config = {"nlp": {"tokenizer": {"segmenter": "jieba"}}} if language == "zh" else {}
     try:
-        split = spacy.blank(language, config=config).tokenizer
+        nlp = spacy.blank(language, config=config)
     except ImportError as error:
         if language in _LANGUAGE_EXTRAS:
             raise InputError(f'language {language!r} needs its segmenter: pip install ".[{language}]"') from error
         raise InputError(f"spaCy cannot tokenise language {language!r}: {error}") from error
 
     def locate(text: str) -> Located:
-        # Links and handles are found first, and lines go one at a time because some segmenters limit their input.
-        for part in re.finditer(r"(https?://[!-~]+)|(@\w{1,30}(?a:\b))|(?:(?!https?://|@\w).){1,4000}", text):
-            if part.lastindex:
-                yield chr(scanner.URL if part[1] else scanner.USER), *part.span()
-                continue
-            for token in split(part[0]):
+        # A line at a time, and a long one in parts that end at a space, because some segmenters limit their input.
+        for part in re.finditer(r".{1,4000}(?!\S)|.{1,4000}", text):
+            for token in nlp.tokenizer(part[0]):
                 if _is_word(token.text):
                     yield token.text, part.start() + token.idx, part.start() + token.idx + len(token)
 
-    return Splitter(lambda texts: _collect(texts.to_pylist(), locate), normalise)
-
-
-def for_tagged(separator: str) -> Splitter:
-    """Text such as ``The_DT lift_NN``. The tags leave the text and stay with their words."""
-
-    def locate(text: str) -> Located:
-        return ((word[0], *word.span()) for word in re.finditer("[^ ]+", text) if _is_word(word[0]))
-
-    def split(texts: pa.Array) -> Tokens:
-        plain, tags = [], []
-        for text in texts.to_pylist():
-            pairs = [token.rpartition(separator) for token in re.findall("[^ \t\r\n]+", text)]
-            for word, _, tag in pairs:
-                if not word or not tag:
-                    raise InputError(f"{word + tag!r} has no tag. Tagged text looks like: lift{separator}NN.")
-            plain.append(" ".join(word for word, _, _ in pairs))
-            tags += [tag for word, _, tag in pairs if _is_word(word)]
-        return _collect(plain, locate, tags)
-
-    return Splitter(split, normalise)
-
-
-def choose(tokenizer: Any = None, language: str | None = None, tagged: str | None = None) -> Splitter:
-    """The splitter that the reading options ask for."""
-    if tagged:
-        return for_tagged(tagged)
-    return (
-        for_language(language)
-        if language
-        else from_callable(str.split if tokenizer == "spaces" else tokenizer or tokenize)
-    )
+    split = partial(_split_unseen, locate=locate, stand_in=lambda address: b"x".center(len(address)))
+    return Splitter(split, partial(normalise, language=nlp.lang), nlp.lang)

@@ -97,8 +97,4 @@ def _splitter(tokenizer: Any, language: str | None, tagged: str | None, formats:
         if len(formats) > 1:
             raise InputError("CoNLL-U files cannot be read together with other formats.")
         tagged = CONLLU_SEPARATOR
-    if sum(option is not None for option in (tokenizer, language, tagged)) > 1:
-        raise InputError("give only one of tokenizer, language and tagged; CoNLL-U needs none of them.")
-    if language:
-        return tokenizers.for_language(language)
-    return tokenizers.for_tagged(tagged) if tagged else tokenizers.from_callable(tokenizer or tokenizers.tokenize)
+    return tokenizers.choose(tokenizer, language, tagged)

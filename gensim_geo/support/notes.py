@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 # The notes of format 1 that quote a file's name, a cell or the text, each with wording that does not.
 _QUOTING_IN_FORMAT_1 = {
-    r".*: the header is on line (\d+); the lines above it were skipped\.": r"Skipped the lines above line \1 of a file.",
+    r".*: the header is on line (\d+); the lines above it were skipped\.": r"A file's header is on line \1.",
     r".*: left out ([\d,]+ lines that [\w -]+)\.": r"Left out \1.",
     r"(Left out files that are in no region's folder): .*": r"\1.",
     r"The column .* is not used: .*": "A column of times is not used, because one of its cells is no time.",

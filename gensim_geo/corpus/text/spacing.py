@@ -4,11 +4,12 @@ import re
 
 import numpy as np
 
-from ..errors import InputError
-from .tokenizers import Tokens
+from ...errors import InputError
+from ...support.notes import Note
+from .characters import UNSPACED_SCRIPTS
+from .tokens import Tokens
 
-# Thai, Lao, Burmese, Khmer, kana and Han.
-_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\U00020000-\U0003ffff]")
+_UNSPACED = re.compile("|".join(f"[{chr(first)}-{chr(last)}]" for first, last in UNSPACED_SCRIPTS))
 MOST_SHARE = 0.2  # of all characters
 SPLIT_LENGTH = 3  # Chinese and Japanese words that are already set apart average less than this
 _ENOUGH_TO_JUDGE = 1_000_000  # characters
@@ -47,7 +48,6 @@ class SpacingCheck:
         runs = sum(len(form) > 2 * SPLIT_LENGTH for form in self._forms)
         if not runs:
             return []
-        return [
-            f"{runs:,} runs of a script without spaces were each read as one word, such as {self._example()!r}. "
-            "To split them, name the language (language=, --language)."
-        ]
+        fault = f"{runs:,} runs of a script without spaces were each read as one word"
+        remedy = "To split them, name the language (language=, --language)."
+        return [Note(f"{fault}, such as {self._example()!r}. {remedy}", shareable=f"{fault}. {remedy}")]

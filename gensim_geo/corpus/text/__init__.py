@@ -1,0 +1,1 @@
+"""The parts that tokenisers are made of."""
