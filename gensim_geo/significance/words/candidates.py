@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...corpus.contents import slots_of
+from ...corpus.privacy import is_private
 from ...errors import InputError, listing
 from ...support.memory import check_fits
 from ...support.runtime import kernel
@@ -66,7 +67,12 @@ def find_candidates(design: Design, options: Options) -> Candidates:
     common = (design.word_counts >= options.least_count).tolist()
     reason = f"it has fewer than {options.least_count} uses"
     skipped |= {word: reason for index, word in named.items() if not common[index]}
-    return count_uses(design, {index: word for index, word in named.items() if common[index]}, skipped)
+    named = {index: word for index, word in named.items() if common[index]}
+    if options.words is None:  # lists of words can hold addresses, which no table may show unasked
+        private = {index: word for index, word in named.items() if is_private(word)}
+        skipped |= dict.fromkeys(private.values(), "it is a handle, a link or an address")
+        named = {index: word for index, word in named.items() if index not in private}
+    return count_uses(design, named, skipped)
 
 
 def count_uses(design: Design, named: dict[int, str], skipped: dict[str, str]) -> Candidates:
