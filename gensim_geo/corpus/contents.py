@@ -1,4 +1,4 @@
-"""The arrays of an encoded corpus, and how they are subset and saved."""
+"""The arrays of an encoded corpus, and how they are subset, saved and checked."""
 
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -7,10 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ..support.notes import pack_notes, unpack_notes
 from ..support.ragged import batches, bounds_of, gather
 from ..support.runtime import kernel
-from ..support.storage import GrowingArray
-from .columns import Column, recode
+from ..support.storage import GrowingArray, check_array, check_bounds
+from .columns import MISSING, Column, recode
 from .tokenizers import as_texts, utf8
 
 BATCH_TOKENS = 1 << 21
@@ -143,7 +144,8 @@ def spell_out(contents: Contents) -> Written:
 
 
 def pack(contents: Contents) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    details: dict[str, Any] = {"words": contents.words, "notes": contents.notes, "read_from": contents.read_from}
+    details: dict[str, Any] = {"words": contents.words, "notes": pack_notes(contents.notes)}
+    details |= {"read_from": contents.read_from, "language": contents.language}
     arrays = {"tokens": contents.tokens, "offsets": contents.offsets, "time": contents.time, "count": contents.count}
     for group, columns in (("columns", contents.columns), ("tags", contents.tags)):
         details[group] = [[name, list(column.labels)] for name, column in columns.items()]
@@ -159,7 +161,7 @@ def unpack(details: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
         for group in ("columns", "tags")
     )
     written = Written(*(arrays[f"written_{name}"] for name in Written._fields)) if "written_data" in arrays else None
-    return Contents(
+    contents = Contents(
         words=details["words"],
         tokens=arrays["tokens"],
         offsets=arrays["offsets"],
@@ -168,6 +170,47 @@ def unpack(details: dict[str, Any], arrays: dict[str, np.ndarray]) -> Contents:
         count=arrays.get("count"),
         written=written,
         tags=tags,
-        notes=details["notes"],
+        notes=unpack_notes(details["notes"]),
         read_from=details["read_from"],
+        language=details.get("language"),
     )
+    _check(contents)
+    return contents
+
+
+def _check(contents: Contents) -> None:
+    tokens, texts = len(contents.tokens), len(contents.offsets) - 1
+    if not isinstance(contents.words, list) or set(map(type, contents.words)) - {str}:
+        raise ValueError("its words are not all text")
+    check_array("its tokens", contents.tokens, np.int32, [tokens], len(contents.words))
+    check_bounds("its texts", contents.offsets, tokens, texts)
+    if "region" not in contents.columns:
+        raise KeyError("region")
+    for columns, length in ((contents.columns, texts), (contents.tags, tokens)):
+        for name, column in columns.items():
+            check_array(
+                f"the labels in {name!r}", column.codes, np.signedinteger, [length], len(column.labels), MISSING
+            )
+    if contents.time is not None:
+        check_array("its times", contents.time, np.float64, [texts])
+    if contents.count is not None:
+        check_array("its counts", contents.count, np.int64, [texts], 1 << 63)
+    if written := contents.written:
+        check_array("its written texts", written.data, np.uint8, [None])
+        check_bounds("its written texts", written.bounds, len(written.data), texts)
+        check_array("its capitals", written.capitals, np.bool_, [tokens])
+        check_array("its tokens' places", written.spans, np.int32, [tokens, 2])
+        places = written.spans.reshape(-1).view(np.uint32)  # so that a negative place is a huge one
+        if not written.spans.flags.c_contiguous or not _within_texts(places, contents.offsets, written.bounds):
+            raise ValueError("its tokens' places are out of range")
+
+
+@kernel
+def _within_texts(places: np.ndarray, offsets: np.ndarray, bounds: np.ndarray) -> bool:
+    for row in range(len(offsets) - 1):
+        furthest = np.uint32(0)
+        for at in range(np.uint64(2 * offsets[row]), np.uint64(2 * offsets[row + 1])):
+            furthest = max(furthest, places[at])
+        if furthest > min(bounds[row + 1] - bounds[row], 2**31 - 1):
+            return False
+    return True

@@ -203,13 +203,16 @@ class Corpus(Displayed):
         title = f"Corpus of {len(self):,} texts, {self.n_tokens:,} tokens and {len(self.words):,} words"
         return title, self.summary(), self.notes
 
-    def save(self, path: storage.PathLike) -> None:
-        storage.save(path, "corpus", *arrays.pack(self.contents))
+    def save(self, path: storage.PathLike, *, compress: bool = False) -> None:
+        """Save as one file. With ``compress`` it is a quarter of the size, and is unpacked rather than mapped."""
+        storage.save(path, "corpus", *arrays.pack(self.contents), compress)
 
     @classmethod
     def load(cls, path: storage.PathLike, mmap: storage.MapMode = "c") -> "Corpus":
         """Open a saved corpus, by default memory-mapped."""
-        return cls(arrays.unpack(*storage.load(path, "corpus", mmap)))
+        saved = storage.load(path, "corpus", mmap)
+        with storage.reporting_damage(path, "corpus"):
+            return cls(arrays.unpack(*saved))
 
 
 def as_corpus(sentences: Iterable[Any]) -> Corpus:

@@ -153,7 +153,7 @@ class GeoWord2Vec(Word2Vec):
         **__: Any,
     ) -> np.ndarray:
         """The log probability of each sentence in ``region``, or by default in its own. Needs ``hs=1``."""
-        if self._tree is None:
+        if self._tree is None or not self.hs:
             raise RuntimeError("only a model with hierarchical softmax (hs=1) and a vocabulary can score sentences.")
         check_settings(vars(self))
         return score_texts(self, self._tree, vocabulary.encode(sentences, None), region, facets)[:total_sentences]
@@ -333,8 +333,16 @@ class GeoWord2Vec(Word2Vec):
         saving.save(fname_or_handle, (plain | dict.fromkeys(set(ignore) & set(plain)), arrays))
 
     @classmethod
-    def load(cls, fname: PathLike, mmap: MapMode = None) -> Self:
-        """Open a saved model. Like any gensim model it holds a pickle: open only files that you trust."""
+    def load(cls, fname: PathLike, mmap: MapMode = None, *, allow_pickle: bool = False) -> Self:
+        """Open a saved model. This runs no code from the file.
+
+        :param allow_pickle: a model from version 0.1 can hold your own functions and objects, such as a
+            ``hashfxn``. They are left out, with a warning, unless this is true. Then the file can run any code.
+
+        >>> GeoWord2Vec([(["a", "test"], "US")], min_count=1).save("model.npz")
+        >>> GeoWord2Vec.load("model.npz").regions
+        ['US']
+        """
         model = cls.__new__(cls)
-        model.__setstate__(saving.load(fname, mmap))
+        model.__dict__.update(saving.load(fname, mmap, allow_pickle))
         return model

@@ -27,13 +27,28 @@ def texts_of(model: Word2Vec, corpus: Corpus) -> Texts:
     return Texts(corpus.contents.tokens, offsets, labels, visits)
 
 
+def _check_fit(model: Word2Vec, tree: Tree | None) -> None:
+    """A caller, or whoever saved the model, may have replaced any of its parts."""
+    wv, words = model.wv, len(model.wv)
+    shape = words, model.vector_size
+    if wv.vectors.shape != shape:
+        raise InputError(f"wv.vectors must have shape {shape}, not {wv.vectors.shape}.")
+    fits = {
+        "syn1": not model.hs or np.shape(getattr(model, "syn1", ())) == shape,
+        "syn1neg": not model.negative or np.shape(getattr(model, "syn1neg", ())) == shape,
+        "the tree": not model.hs or (tree is not None and len(tree.starts) == words + 1),
+        "a word's count": all(np.shape(wv.expandos.get(name)) == (words,) for name in ("count", "sample_int")),
+        "a regional vector": model.differentials.words.max(initial=-1) < words,
+    }
+    if misfits := [name for name, fit in fits.items() if not fit]:
+        raise InputError(
+            f"{misfits[0]} does not fit the vocabulary. After changing hs, negative or wv, call build_vocab again."
+        )
+
+
 def _output_table(model: Word2Vec, name: str, used: bool) -> np.ndarray:
     if not used:
         return padded_zeros(0, model.vector_size)
-    if getattr(getattr(model, name, None), "shape", None) != model.wv.vectors.shape:
-        raise InputError(
-            f"{name} does not fit the vocabulary. After changing hs, negative or wv, call build_vocab again."
-        )
     table = as_padded(getattr(model, name))
     setattr(model, name, table[:, : model.vector_size])
     return table
@@ -42,8 +57,6 @@ def _output_table(model: Word2Vec, name: str, used: bool) -> np.ndarray:
 def _weights(model: Word2Vec) -> Weights:
     wv, words = model.wv, len(model.wv)
     wv.vectors = np.ascontiguousarray(wv.vectors, np.float32)
-    if wv.vectors.shape != (words, model.vector_size):
-        raise InputError(f"wv.vectors must have shape {(words, model.vector_size)}, not {wv.vectors.shape}.")
     locks = np.array(wv.vectors_lockf, np.float32)
     if locks.shape not in ((1,), (words,)) or not np.isfinite(locks).all():
         raise InputError(f"wv.vectors_lockf must hold one number, or one for each of the {words:,} words.")
@@ -53,6 +66,7 @@ def _weights(model: Word2Vec) -> Weights:
 
 
 def epoch_inputs(model: Word2Vec, tree: Tree | None, word_rows: np.ndarray) -> EpochInputs:
+    _check_fit(model, tree)
     weights, table, window = _weights(model), model.differentials, int(model.window)
     chances = np.where(word_rows >= 0, model.wv.expandos["sample_int"][word_rows].astype(np.int64) + 1, 0)
     noise = alias_table(noise_weights(model)) if model.negative else np.zeros((0, 2), np.uint32)
@@ -69,6 +83,7 @@ def epoch_stream(model: Word2Vec) -> np.random.Generator:
 
 
 def score_texts(model: Word2Vec, tree: Tree, corpus: Corpus, region: Label | None, facets: Facets) -> np.ndarray:
+    _check_fit(model, tree)
     words, own = model.corpus_rows(corpus)[corpus.contents.tokens], corpus.column("region")
     known = words >= 0
     words, bounds = words[known], bounds_of(known)[corpus.contents.offsets]

@@ -15,6 +15,7 @@ from ..errors import InputError, UnknownKeyError, listing
 from ..support import storage
 from ..support.csv_export import write_csv
 from ..support.display import Displayed
+from ..support.notes import pack_notes, unpack_notes
 from .design.design import Design
 from .options import Options
 
@@ -125,16 +126,18 @@ class Result(Displayed):
 
     def save(self, path: storage.PathLike) -> None:
         tables = {f"table_{name}": _to_parquet(table) for name, table in (self.details | {"words": self.table}).items()}
-        details = {"skipped": self.skipped, "notes": self.notes, "about": self.about}
+        details = {"skipped": self.skipped, "notes": pack_notes(self.notes), "about": self.about}
         storage.save(path, "result", details, tables | {"nulls": self.nulls[self._words.get_indexer(self.table.index)]})
 
     @classmethod
     def load(cls, path: storage.PathLike, mmap: storage.MapMode = None) -> "Result":
         details, arrays = storage.load(path, "result", mmap)
-        nulls, about = arrays.pop("nulls"), details["about"]
-        setup = Setup(**about | {"options": Options(**about["options"])})
-        tables = {name.removeprefix("table_"): _from_parquet(data, setup.sides) for name, data in arrays.items()}
-        return cls(tables.pop("words"), details["skipped"], details["notes"], setup, nulls, tables)
+        with storage.reporting_damage(path, "result"):
+            nulls, about = arrays.pop("nulls"), details["about"]
+            setup = Setup(**about | {"options": Options(**about["options"])})
+            tables = {name.removeprefix("table_"): _from_parquet(data, setup.sides) for name, data in arrays.items()}
+            storage.check_array("its nulls", nulls, np.floating, [len(tables["words"]), None])
+            return cls(tables.pop("words"), details["skipped"], unpack_notes(details["notes"]), setup, nulls, tables)
 
 
 def _to_parquet(table: pd.DataFrame) -> np.ndarray:

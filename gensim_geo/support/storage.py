@@ -1,34 +1,46 @@
 """Versioned, atomic saving.
 
-Everything is saved as one uncompressed ``.npz`` archive: arrays, each aligned so that it can be
-memory-mapped, and a JSON manifest. It replaces an older file only once it is whole.
+Everything is saved as one ``.npz`` archive: a JSON manifest, and arrays, which are either compressed or aligned
+so that they can be memory-mapped. It replaces an older file only once it is whole.
 """
 
+import io
 import json
+import math
 import mmap
 import os
 import struct
 import tempfile
 import uuid
 import zipfile
-from collections.abc import Iterator, Mapping
+import zlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import IO, Any, Literal
+from typing import IO, Any, Literal, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike
 
 from ..errors import InputError
+from .codecs import compression
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 ALIGNMENT = 64
 SPILL_BYTES = 32 << 20
+UNPACKED_BYTES = 256 << 20  # a compressed array up to this size is unpacked in memory, which is quicker
 _MANIFEST = "manifest.json"
 _ZIP_HEADER, _ZIP64_FIELD, _PADDING_FIELD = 30, 20, 0xD935
 
 PathLike = str | os.PathLike[str]
 MapMode = Literal["r", "c"] | None
+
+
+class _Compressed(NamedTuple):
+    dtype: str
+    shape: Sequence[int]
+    sizes: list[int]  # of its blocks, in bytes
+    as_steps: bool
 
 
 @contextmanager
@@ -50,63 +62,112 @@ def replacing(path: PathLike) -> Iterator[IO[bytes]]:
         draft.unlink(missing_ok=True)
 
 
-def save(target: PathLike | IO[bytes], kind: str, details: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> None:
-    manifest = json.dumps({"kind": kind, "format_version": FORMAT_VERSION, "details": details})
+def save(
+    target: PathLike | IO[bytes],
+    kind: str,
+    details: Mapping[str, Any],
+    arrays: Mapping[str, np.ndarray],
+    compress: bool = False,
+) -> None:
     opened = replacing(target) if isinstance(target, str | os.PathLike) else nullcontext(target)
     with opened as file, zipfile.ZipFile(file, "w") as archive:
-        archive.writestr(zipfile.ZipInfo(_MANIFEST), manifest)
+        compressed = {}
         for name, array in arrays.items():
-            entry = zipfile.ZipInfo(f"{name}.npy")
+            entry = zipfile.ZipInfo(f"{name}.zst" if compress else f"{name}.npy")
             gap = -(file.tell() + _ZIP_HEADER + len(entry.filename) + _ZIP64_FIELD + 4) % ALIGNMENT
             entry.extra = struct.pack("<HH", _PADDING_FIELD, gap) + bytes(gap)
             with archive.open(entry, "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, version=(1, 0), allow_pickle=False)
+                if compress:
+                    as_steps = compression.smaller_as_steps(array)
+                    sizes = [member.write(block) for block in compression.compress(array, as_steps)]
+                    compressed[name] = _Compressed(array.dtype.str, array.shape, sizes, as_steps)._asdict()
+                else:
+                    np.lib.format.write_array(member, array, version=(1, 0), allow_pickle=False)
+        manifest = {"kind": kind, "format_version": FORMAT_VERSION, "details": details, "compressed": compressed}
+        archive.writestr(zipfile.ZipInfo(_MANIFEST), json.dumps(manifest))
+
+
+@contextmanager
+def reporting_damage(path: PathLike, kind: str) -> Iterator[None]:
+    """A file can hold anything, so whatever goes wrong in taking it apart is reported as damage."""
+    try:
+        yield
+    except (InputError, MemoryError):
+        raise
+    except Exception as error:
+        cause = f"it lacks {error}" if isinstance(error, KeyError) else error
+        raise InputError(f"{path} is damaged, or is not a {kind} saved by gensim_geo ({cause}).") from error
 
 
 def load(path: PathLike, kind: str, mmap: MapMode = None) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The details and arrays of a saved file, after checking its kind, version and checksums."""
     if mmap not in (None, "r", "c"):
         raise InputError(f"mmap must be None, 'r' (read-only) or 'c' (copy on write), not {mmap!r}.")
-    with Path(path).open("rb") as file:
-        try:
-            archive = zipfile.ZipFile(file)
-            manifest = json.loads(archive.read(_MANIFEST))
-            if manifest["format_version"] > FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has format version {manifest['format_version']}, and this gensim_geo reads up to "
-                    f"version {FORMAT_VERSION}. Upgrade gensim_geo to open it."
-                )
-            if manifest["kind"] != kind:
-                raise InputError(f"{path} holds a {manifest['kind']}, not a {kind}.")
-            # Kernels check no bounds, so even a file that will be mapped is read through once.
-            if mmap and archive.testzip():
-                raise zipfile.BadZipFile("a checksum is wrong")
-            entries = [entry for entry in archive.infolist() if entry.filename != _MANIFEST]
-            return manifest["details"], {
-                entry.filename.removesuffix(".npy"): _map(file, entry, mmap) if mmap else _read(archive, entry)
-                for entry in entries
-            }
-        except InputError:
-            raise
-        except (zipfile.BadZipFile, KeyError, ValueError, EOFError, NotImplementedError, OSError) as error:
-            raise InputError(f"{path} is damaged, or is not a {kind} saved by gensim_geo ({error}).") from error
+    with Path(path).open("rb") as file, reporting_damage(path, kind):
+        archive = zipfile.ZipFile(file)
+        manifest = json.loads(archive.read(_MANIFEST))
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has format version {manifest['format_version']}, and this gensim_geo reads up to "
+                f"version {FORMAT_VERSION}. Upgrade gensim_geo to open it."
+            )
+        if manifest["kind"] != kind:
+            raise InputError(f"{path} holds a {manifest['kind']}, not a {kind}.")
+        arrays = {}
+        for entry in archive.infolist():
+            name, _, suffix = entry.filename.rpartition(".")
+            if suffix == "zst":
+                arrays[name] = _unpack(_member(file, entry, "r"), _Compressed(**manifest["compressed"][name]))
+            elif suffix == "npy":
+                array = _array(_member(file, entry, mmap or "r"))
+                arrays[name] = array if mmap else array.copy("K")
+        return manifest["details"], arrays
 
 
-def _read(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> np.ndarray:
-    with archive.open(entry) as member:
-        return np.lib.format.read_array(member, allow_pickle=False)
-
-
-def _map(file: IO[bytes], entry: zipfile.ZipInfo, mode: Literal["r", "c"]) -> np.ndarray:
+def _member(file: IO[bytes], entry: zipfile.ZipInfo, mode: Literal["r", "c"]) -> np.ndarray:
+    """The bytes of one member of the archive, mapped."""
     file.seek(entry.header_offset + _ZIP_HEADER - 4)
-    file.seek(sum(struct.unpack("<HH", file.read(4))), os.SEEK_CUR)
-    np.lib.format.read_magic(file)
-    shape, fortran, dtype = np.lib.format.read_array_header_1_0(file)
-    if dtype.hasobject:
-        raise ValueError("it holds Python objects")
-    if 0 in shape:
-        return np.empty(shape, dtype)
-    return np.asarray(np.memmap(file, dtype, mode, file.tell(), shape, "F" if fortran else "C"))
+    start = sum(struct.unpack("<HH", file.read(4))) + file.tell()
+    data = np.memmap(file, np.uint8, mode, start, entry.file_size)
+    if zlib.crc32(data.data) != entry.CRC:
+        raise ValueError(f"the checksum of {entry.filename} is wrong")
+    return data
+
+
+def _array(data: np.ndarray) -> np.ndarray:
+    header = io.BytesIO(data[: 1 << 17].tobytes())
+    np.lib.format.read_magic(header)
+    shape, fortran, dtype = np.lib.format.read_array_header_1_0(header)
+    return np.asarray(data[header.tell() :].view(dtype).reshape(shape, order="F" if fortran else "C"))
+
+
+def _unpack(data: np.ndarray, layout: _Compressed) -> np.ndarray:
+    dtype, length = np.dtype(layout.dtype), math.prod(layout.shape)
+    if dtype.kind not in "biuf" or length * dtype.itemsize > len(layout.sizes) * compression.BLOCK_BYTES:
+        raise ValueError("an array does not match its description")
+    array = np.empty(length, dtype) if length * dtype.itemsize <= UNPACKED_BYTES else scratch_array(length, dtype)
+    compression.decompress(np.asarray(data), layout.sizes, bool(layout.as_steps), array)
+    return array.reshape(layout.shape)
+
+
+def check_array(
+    name: str, array: np.ndarray, dtype: Any, shape: Sequence[int | None], below: int | None = None, least: int = 0
+) -> None:
+    """Kernels check no bounds, so loading does. None in ``shape`` is any length; ``below`` limits the values."""
+    fits = array.ndim == len(shape) and all(
+        wanted in (None, size) for wanted, size in zip(shape, array.shape, strict=True)
+    )
+    if not fits or not np.issubdtype(array.dtype, dtype) or not array.dtype.isnative:
+        raise ValueError(f"{name} have the wrong type or size")
+    if below is not None and array.size and (array.min() < least or array.max() >= below):
+        raise ValueError(f"{name} are out of range")
+
+
+def check_bounds(name: str, bounds: np.ndarray, total: int, rows: int) -> None:
+    """``bounds`` must cut ``total`` items into ``rows`` runs."""
+    check_array(f"the bounds of {name}", bounds, np.int64, [rows + 1])
+    if bounds[0] != 0 or bounds[-1] != total or (bounds[1:] < bounds[:-1]).any():
+        raise ValueError(f"the bounds of {name} are out of range")
 
 
 def scratch_array(length: int, dtype: DTypeLike) -> np.ndarray:
