@@ -1,4 +1,4 @@
-"""Checks of a model's options. They are plain attributes, so they are checked again before each use."""
+"""A model's options: quick ones, and their checks. Options are plain attributes, so each use checks them again."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -7,6 +7,19 @@ from ..errors import InputError, check_non_negative, check_whole
 from ..support.runtime import worker_count
 
 _RANGES = {"vector_size": (1, 10_000), "window": (1, 10_000), "negative": (0, 1_000)}
+_LARGE_CORPUS = 15_000_000  # tokens, of which three epochs teach more than five do on the usual corpus
+_LEAST_TRAINING = 2_000_000  # tokens over all epochs; with fewer, a small corpus's vectors stay nearly random
+_MOST_EPOCHS = 20
+
+
+def quick_settings(tokens: int) -> dict[str, Any]:
+    """Options that did as well as the paper's in benchmarks/model_settings.py, in a fraction of the time.
+
+    >>> quick_settings(5_000_000)
+    {'negative': 5, 'vector_size': 64, 'window': 5, 'epochs': 5}
+    """
+    epochs = 3 if tokens > _LARGE_CORPUS else min(max(_LEAST_TRAINING // max(tokens, 1), 5), _MOST_EPOCHS)
+    return {"negative": 5, "vector_size": 64, "window": 5, "epochs": epochs}
 
 
 def check_sizes(options: Mapping[str, Any]) -> None:
