@@ -47,6 +47,42 @@ def browser():
         )
 
 
+@pytest.fixture
+def open_page(browser):
+    """Opens a report as a file. A request, an error or a dialog fails the test."""
+    contexts, trouble = [], []
+
+    def visit(path, address="", width=1280, height=800, **options):
+        size, allowed = {"width": width, "height": height}, ["clipboard-read", "clipboard-write"]
+        contexts.append(browser.new_context(viewport=size, permissions=allowed, **options))
+        page = contexts[-1].new_page()
+        page.on("console", lambda message: trouble.append(message.text))
+        page.on("pageerror", lambda error: trouble.append(error))
+        page.on("dialog", lambda dialog: trouble.append(dialog))
+        page.on("request", lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url))
+        page.goto(path.as_uri() + address)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert trouble == []
+
+
+@pytest.fixture(scope="session")
+def two_regions(shifted, tmp_path_factory):
+    from reports import two_region_run
+
+    return two_region_run(shifted, tmp_path_factory.mktemp("two") / "report.html")
+
+
+@pytest.fixture(scope="session")
+def many_regions(tmp_path_factory):
+    from reports import many_region_run
+
+    return many_region_run(tmp_path_factory.mktemp("many") / "report.html")
+
+
 @pytest.fixture(scope="session")
 def shifted():
     """In region B, t0w0 belongs to topic 5."""

@@ -1,125 +1,172 @@
-import csv
+"""What the page says of two regions, in Chromium."""
+
+import re
+from collections import Counter
+from pathlib import Path
 
 import pandas as pd
 import pytest
-from corpora import squares, topical
+from corpora import topical
+from reports import MARKUP, SCRIPT, copied, row_of, text_of, words
 
 import gensim_geo as geo
-from gensim_geo.support.csv_export import write_csv
-
-SCRIPT, WORD = "</script><script>alert(1)</script>", "<img/src=x>"
+from gensim_geo.report import signals, untested
 
 
-@pytest.fixture(scope="module")
-def run(shifted):
-    def rewrite(sentence):
-        words = [{"t0w0": WORD, "t1w0": "Paris"}.get(word, word) for word in sentence.words]
-        return sentence._replace(
-            words=[*words, "@secret_handle"],
-            region=sentence.region.replace("B", SCRIPT),
-            author=f"secret_{sentence.author}",
-        )
+def test_lists_sort_and_search(open_page, two_regions):
+    page, usage = open_page(two_regions.path), two_regions.usage
+    assert words(page)[0] == MARKUP
+    page.click("[data-list=frequency]")
+    assert words(page) == two_regions.frequency.significant.index.tolist()
+    assert (row_of(page, "lorry")["More in"], row_of(page, "truck")["More in"]) == ("A", SCRIPT)
+    page.select_option("#region", label=f"More in {SCRIPT}")
+    assert "truck" in words(page) and "lorry" not in words(page)
 
-    corpus = geo.Corpus(map(rewrite, shifted))
-    model = geo.GeoWord2Vec(corpus, vector_size=16)
-    return corpus, model, [geo.null_model(corpus, "A", model=model), geo.frequency_test(corpus, "A")]
-
-
-@pytest.fixture
-def open_page(browser, tmp_path):
-    page, trouble = browser.new_page(), []
-    page.on("console", lambda message: trouble.append(message.text))
-    page.on("pageerror", trouble.append)
-    page.on("dialog", trouble.append)
-    page.on("request", lambda request: request.url.endswith("report.html") or trouble.append(request.url))
-
-    def visit(*arguments, **options):
-        geo.write_report(tmp_path / "report.html", *arguments, **options)
-        page.goto((tmp_path / "report.html").as_uri())
-        return page
-
-    yield visit
-    page.close()
-    assert trouble == []
-
-
-def words(page):
-    return page.locator("tr.word button").all_text_contents()
-
-
-def test_search_sort_and_filter(open_page, run):
-    corpus, _, (usage, frequency) = run
-    page = open_page(corpus, usage, frequency)
-    assert words(page) == usage.significant.index.tolist()
-    page.select_option("#signal", "all")
+    page.click("[data-list=all]")
     page.get_by_role("button", name="Uses in A").click()
-    assert words(page)[:2] == ["<user>", usage.table["count_A"].nlargest(2).index[1]]
+    assert words(page)[0] == "<user>"
     page.get_by_role("button", name="Uses in A").click()
-    assert usage.table.loc[words(page)[0], "count_A"] == usage.table["count_A"].min()
-    page.click("#more")
-    assert len(words(page)) == 301
-    page.fill("#search", "PARI")
-    assert words(page) == ["Paris"]
-    page.check("#hide-names")
-    assert words(page) == []
+    assert row_of(page, words(page)[0])["Uses in A"] == "0"
+    page.fill("#search", "T3W1")
+    assert words(page)[0] == "t3w1"
+    assert set(words(page)) == {word for word in usage.table.index if "t3w1" in word}
 
 
-def test_a_word_opens_by_mouse_and_keyboard_and_text_stays_text(open_page, run):
-    corpus, model, results = run
-    page = open_page(corpus, *results, model=model)
+def test_a_word_opens_by_mouse_and_keyboard_and_text_stays_text(open_page, two_regions):
+    page = open_page(two_regions.path)
     assert SCRIPT in page.inner_text("h1")
-    page.locator("tr.word td").nth(1).click()
-    assert page.locator(".detail mark").all_text_contents() == [WORD] * 6
-    assert page.locator(".detail svg.null").count() == 2
-    assert "Most similar words\n\nt5w" in page.inner_text(".detail section.side-1")
+    page.locator("tr.word td").first.click()
+    assert page.locator(".panels mark").all_text_contents() == [MARKUP] * 6
+    assert re.search(r"Similar words:? ?t5w", text_of(page, ".panel.colour-second"))
     assert page.locator("img").count() == 0
-    page.locator("thead button").last.focus()
+    page.locator("#words > thead button").last.focus()
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.locator(".detail").count() == 0
     page.keyboard.press("Space")
-    page.set_viewport_size({"width": 360, "height": 700})
     assert page.locator(".detail").is_visible()
-    assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
-def test_many_regions_get_a_map(open_page, states, states_result, tmp_path):
-    for options, shapes in (({}, 51), ({"polygons": squares(states.regions, tmp_path)}, 6)):
-        page = open_page(states, states_result, **options)
-        page.locator("tr.word").first.click()
-        assert page.locator(".map path").count() == shapes
-        assert page.locator(".map g:has([stroke='#d55e00']) title").text_content().startswith("NY:")
+def test_a_search_gives_the_true_reason_for_a_missing_word(open_page, two_regions):
+    page = open_page(two_regions.path, "#list=frequency&names=hide")
+    assert "I've" in words(page) and "England" not in words(page)
+    for word, reason in {
+        "Faucet": "“Faucet” (7 uses) was not tested: it has fewer than 50 uses.",
+        "kowalczyk": "(1 use) was not tested",
+        "smartphone": "“smartphone” does not occur",
+        "t9w24": "“t9w24” was tested, and no difference was shown.",
+        "555-0100": "no record of rare numbers",
+        "england": "“England” differs in frequency, but is hidden as a name.",
+    }.items():
+        page.fill("#search", word)
+        assert reason in text_of(page, "#status")
+    page.get_by_role("button", name="Show names").click()
+    page.get_by_role("button", name="England").click()
+    assert "Usage: not tested, as fewer than 3 authors use it on one side" in text_of(page, ".verdicts")
 
 
-def test_tags_are_shown(open_page):
+def test_a_search_is_truthful_where_the_page_has_no_room(open_page, two_regions, tmp_path, monkeypatch):
+    corpus, chosen = two_regions.corpus, ["lorry", "I've", "@secret_handle", "England"]
+    geo.write_report(tmp_path / "chosen.html", corpus, geo.frequency_test(corpus, "A", words=chosen))
+    assert "not among the words chosen" in text_of(open_page(tmp_path / "chosen.html", "#word=truck"), "#status")
+    monkeypatch.setattr(signals, "MOST_ROWS", 1)
+    monkeypatch.setattr(untested, "MOST_WORDS", 100)
+    monkeypatch.setattr(untested, "UNRECORDED", "@")
+    geo.write_report(tmp_path / "cut.html", corpus, two_regions.frequency)
+    unlisted = two_regions.frequency.table.query("not significant").filter(like="count_").sum(axis=1).nlargest(2)
+    page = open_page(tmp_path / "cut.html", f"#search={unlisted.index[1]}")
+    assert "was tested, and no difference was shown. Its figures are in the CSV" in text_of(page, "#status")
+    page.fill("#search", "faucet")
+    assert "if it occurs at all, it has at most" in text_of(page, "#status")
+
+
+def test_every_frequency_finding_has_sentences(open_page, two_regions, tmp_path, monkeypatch):
+    for limit in ("MOST_CONTRASTS", "MOST_NEIGHBOURHOODS", "MOST_RANDOM_LINES"):
+        monkeypatch.setattr(f"gensim_geo.report.evidence.{limit}", 1)
+    geo.write_report(tmp_path / "report.html", two_regions.corpus, two_regions.usage, two_regions.frequency)
+    page = open_page(tmp_path / "report.html", "#list=frequency")
+    for word in two_regions.frequency.significant.index:
+        page.get_by_role("button", name=word, exact=True).click()
+    marks = Counter(page.locator(".panels mark").all_text_contents())
+    assert marks.keys() == set(two_regions.frequency.significant.index)
+
+
+def test_variants_have_their_list_and_shares(open_page, two_regions):
+    page = open_page(two_regions.path, "#word=lorry/truck")
+    assert words(page) == ["lorry/truck", "t9w0/t9w1"]
+    assert list(row_of(page, "lorry/truck").values())[1:4] == ["lorry", "100%", "0%"]
+    assert f"lorry A 100%, {SCRIPT} 0%" in page.get_attribute(".shares svg", "aria-label")
+    assert page.locator(".panels mark").all_text_contents() == ["lorry", "lorry", "truck", "truck"]
+
+
+def test_tags_and_the_histogram_are_explained(open_page, tmp_path):
     rows = [(f"the_DT lift_{'NN' if author % 2 else 'VB'}", "AB"[author % 2], author) for author in range(16)]
     corpus = geo.read_corpus(pd.DataFrame(rows * 5, columns=["text", "region", "author"]), tagged="_")
-    page = open_page(corpus, geo.pos_test(corpus))
-    page.locator("tr.word").first.click()
-    assert "NN, B 100%" in " ".join(page.inner_text(".detail").split())
+    geo.write_report(tmp_path / "report.html", corpus, geo.pos_test(corpus, confidence=0.9))
+    page = open_page(tmp_path / "report.html", "#word=lift")
+    assert "NN (noun, singular or mass) A 0%, B 100%" in page.get_attribute(".shares svg", "aria-label")
+    labels = page.locator(".null text").all_text_contents()
+    assert {"middle 90% of shuffles", "number of shuffles", "regions further apart → (test statistic)"} <= set(labels)
 
 
-def test_no_findings_are_explained(open_page):
+def test_no_findings_are_explained(open_page, tmp_path):
     corpus = topical({"A": 4, "B": 4}, texts=400)
-    page = open_page(corpus, geo.null_model(corpus))
+    geo.write_report(tmp_path / "report.html", corpus, geo.null_model(corpus))
+    page = open_page(tmp_path / "report.html")
     assert "does not show that the regions are alike" in page.inner_text(".no-findings")
-    assert len(words(page)) == 100
+    page.locator("tr.word").first.click()
+    assert "Usage: no difference shown" in text_of(page, ".verdicts")
 
 
-def test_the_file_has_no_authors_or_handles_and_can_omit_sentences(run, tmp_path):
-    corpus, model, results = run
-    for examples in (True, False):
-        geo.write_report(tmp_path / "report.html", corpus, *results, model=model, examples=examples)
-        page = (tmp_path / "report.html").read_text()
-        assert "secret" not in page
-        assert (" t5w" in page) == examples
-        assert "seed=1" in page
+def test_a_page_without_examples_neither_has_nor_mentions_them(open_page, two_regions, tmp_path):
+    _, corpus, *results = two_regions
+    geo.write_report(tmp_path / "report.html", corpus, *results, examples=False)
+    with_text, without = two_regions.path.read_text("utf-8"), (tmp_path / "report.html").read_text("utf-8")
+    assert " t5w" in with_text and " t5w" not in without
+    assert [word for word in ("secret", "faucet") if word in without] == [] and "secret" not in with_text
+    page = open_page(tmp_path / "report.html", f"#list=any&word={MARKUP}&word=lorry")
+    assert page.locator(".detail").count() == 2
+    assert not re.search("example|sentence", page.inner_text("body"), re.IGNORECASE)
+    for word, reason in (("faucet", "(7 uses)"), ("kowalczyk", "if it occurs at all, it has at most 4 uses")):
+        page.fill("#search", word)
+        assert reason in text_of(page, "#status")
 
 
-def test_formulas_stay_text_in_csv(tmp_path):
-    write_csv(
-        pd.DataFrame({"=a": [-1.5, 2], "region": ["+x", "ok"]}, pd.Index(["=1+1", "@sum"], name="word")),
-        tmp_path / "a.csv",
-    )
-    with (tmp_path / "a.csv").open(newline="") as file:
-        assert list(csv.reader(file)) == [["word", "'=a", "region"], ["'=1+1", "-1.5", "'+x"], ["'@sum", "2", "ok"]]
+def test_the_methods_have_this_runs_numbers(open_page, two_regions):
+    page, (_, corpus, usage, frequency, _) = open_page(two_regions.path), two_regions
+    paragraph = copied(page, page.get_by_text("Copy the paragraph"))
+    tokens = sum(len(sentence.words) for sentence in corpus if sentence.region == "A")
+    assert paragraph.startswith(f"We compared A ({tokens:,} tokens, 20 authors) with {SCRIPT} (")
+    assert "\n" not in paragraph and "at 5%" in paragraph and "at least 50 uses" in paragraph
+    for result in (usage, frequency):
+        assert f"{len(result.significant)} of {len(result.table)} words tested differed" in paragraph
+
+
+def test_a_report_from_python_gives_calls_that_repeat_it(open_page, two_regions, tmp_path):
+    corpus = two_regions.corpus
+    first = geo.frequency_test(corpus, SCRIPT, "A", min_count=200, fdr=0.1, seed=3)
+    sets = geo.frequency_test(corpus, SCRIPT, "A", variants=[["lorry", "truck"]])
+    geo.write_report(tmp_path / "report.html", corpus, first, sets)
+    page, names = open_page(tmp_path / "report.html"), {"corpus": corpus}
+    exec(copied(page, page.get_by_text("Copy the code")), names)
+    pd.testing.assert_frame_equal(names["frequency"].table, first.table)
+    assert names["variants"].table.index.tolist() == ["lorry/truck"]
+
+
+def test_a_result_in_format_1_has_a_page(open_page, tmp_path):
+    saved = Path(__file__).parent / "saved"
+    corpus, result = geo.Corpus.load(saved / "corpus-1.npz"), geo.Result.load(saved / "result-1.npz")
+    geo.write_report(tmp_path / "report.html", corpus, result)
+    page = open_page(tmp_path / "report.html", "#word=lift")
+    assert page.locator(".map .region[role=img]").count() == 3
+
+
+def test_results_that_do_not_belong_together_are_refused(two_regions, many_regions, tmp_path):
+    corpus, usage = two_regions.corpus, two_regions.usage
+    for results, cause in (
+        ((), "one result"),
+        ((usage, usage), "one result"),
+        ((usage, many_regions.frequency), "same"),
+    ):
+        with pytest.raises(geo.InputError, match=cause):
+            geo.write_report(tmp_path / "report.html", corpus, *results)

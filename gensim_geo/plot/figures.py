@@ -37,7 +37,12 @@ def neighbourhoods(
     min_count: int = WELL_ATTESTED,
     ax: Axes | None = None,
 ) -> Axes:
-    """A word in each region among its neighbours there, on the first two principal components."""
+    """A word in each region among its neighbours there, on the first two principal components.
+
+    >>> import gensim_geo as geo
+    >>> model = geo.GeoWord2Vec(geo.evaluation.demo_corpus(), vector_size=16, epochs=1)
+    >>> ax = neighbourhoods(model, "boot", ["US", "UK"])
+    """
     regions = _few(model.regions if regions is None else as_list(regions))
     entries = [(index, word) for index in range(len(regions))]
     for index, region in enumerate(regions):
@@ -70,18 +75,24 @@ def neighbourhoods(
 
 
 def null_histogram(result: Result, word: str, *, ax: Axes | None = None) -> Axes:
-    """A word's statistic under shuffled labels, with the null's interval and the observed value."""
+    """A word's statistic under shuffled labels, with the null's interval and the observed value.
+
+    >>> import gensim_geo as geo
+    >>> result = geo.frequency_test(geo.evaluation.demo_corpus(), "US", "UK")
+    >>> ax = null_histogram(result, "lorry")
+    """
     row = result.row(word)
     ax = axes(ax, f"“{word}”: p = {row['p']:.2g}, q = {row['q']:.2g}")
     band = ax.axvspan(row["null_low"], row["null_high"], color=COLOURS[5], alpha=0.2, linewidth=0)
     span = min(result.null(word).min(), row["statistic"]), max(result.null(word).max(), row["statistic"])
     bars = ax.hist(result.null(word), bins=40, range=span, color="#7D858E")[2]
     line = ax.axvline(row["statistic"], color=COLOURS[1], linewidth=2)
-    ax.set(xlabel="cosine distance" if result.setup.method == "retrain" else "test statistic", ylabel="shuffles")
+    measure = "cosine distance" if result.setup.method == "retrain" else "test statistic"
+    ax.set(xlabel=f"how far apart the regions are ({measure})", ylabel="shuffles")
     legend(
         ax,
         [bars, band, line],
-        ["shuffled labels", f"central {result.setup.options.confidence:.0%}", "observed"],
+        ["shuffled labels", f"middle {100 * result.setup.options.confidence:g}% of shuffles", "real labels"],
     )
     return ax
 
@@ -102,7 +113,11 @@ def _grouped_bars(ax: Axes, table: pd.DataFrame) -> None:
 def frequency_bars(
     corpus: Iterable[Any], words: Sequence[str], regions: Sequence[Label] | None = None, *, ax: Axes | None = None
 ) -> Axes:
-    """Uses per million tokens, for some words in each region."""
+    """Uses per million tokens, for some words in each region.
+
+    >>> import gensim_geo as geo
+    >>> ax = frequency_bars(geo.evaluation.demo_corpus(), ["lorry", "truck"])
+    """
     corpus, words = as_corpus(corpus), as_list(words)
     ids, regions = (
         [corpus.word_id(word) for word in words],
@@ -125,7 +140,12 @@ def pos_bars(
     most: int = 6,
     ax: Axes | None = None,
 ) -> Axes:
-    """The shares of a word's commonest tags, from ``pos_test`` or ``pos_distributions``. Variant sets work too."""
+    """The shares of a word's commonest tags, from ``pos_test`` or ``pos_distributions``. Variant sets work too.
+
+    >>> import gensim_geo as geo
+    >>> result = geo.frequency_test(geo.evaluation.demo_corpus(), variants=[["lorry", "truck"]])
+    >>> ax = pos_bars(result, "lorry/truck")
+    """
     table = source.shares["share"] if isinstance(source, Result) else source
     if word not in table.index:
         raise UnknownKeyError(f"there are no tags for {word!r}: it is too rare, or was not asked for.")
@@ -142,7 +162,11 @@ def pos_bars(
 
 
 def dialect_matrix(distances: DialectDistances, *, ax: Axes | None = None) -> Axes:
-    """The distances beyond their null, with the regions in the order of their tree."""
+    """The distances beyond their null, with the regions in the order of their tree.
+
+    >>> import gensim_geo as geo
+    >>> ax = dialect_matrix(geo.dialect_distances(geo.evaluation.demo_corpus()))
+    """
     size = len(distances.regions)
     side = float(np.clip(0.14 * size + 2, 4.5, 22))
     ax = axes(ax, "Distance between regions, beyond chance", (1.25 * side + 1, side))
@@ -169,7 +193,13 @@ def dialect_matrix(distances: DialectDistances, *, ax: Axes | None = None) -> Ax
 
 
 def distance_over_time(history: DistanceOverTime, word: str | None = None, *, ax: Axes | None = None) -> Axes:
-    """Sem_t, or one word's path, over its null curve. Where no word was chosen it shows all the words."""
+    """Sem_t, or one word's path, over its null curve. Where no word was chosen it shows all the words.
+
+    >>> import gensim_geo as geo
+    >>> texts = geo.evaluation.demo_corpus()
+    >>> dated = geo.Corpus(text._replace(time=1900 + row % 20) for row, text in enumerate(texts))
+    >>> ax = distance_over_time(geo.distance_over_time(dated, "US", "UK", period=10))
+    """
     if word is not None:
         table, column, null, name = history.path(word), "distance", "null", f"“{word}”"
     elif history.words:
@@ -191,7 +221,11 @@ def distance_over_time(history: DistanceOverTime, word: str | None = None, *, ax
 
 
 def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = None) -> Axes:
-    """The tested words, with the top of the list named. The wildest unlisted ones fall outside the frame."""
+    """The tested words, with the top of the list named. The wildest unlisted ones fall outside the frame.
+
+    >>> import gensim_geo as geo
+    >>> ax = effect_by_frequency(geo.frequency_test(geo.evaluation.demo_corpus(), "US", "UK"))
+    """
     table = result.table
     uses, listed = table.filter(regex="^count_").sum(axis=1), table["significant"]
     ax = axes(ax, f"{result.setup.signal.capitalize()}: effect and frequency", (7, 4.8))

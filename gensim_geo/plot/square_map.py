@@ -1,7 +1,6 @@
 """Where each region sits on a map of equal squares."""
 
 from collections.abc import Sequence
-from math import ceil, sqrt
 from typing import NamedTuple
 
 from ..corpus.columns import Label, label_key
@@ -32,7 +31,8 @@ _STATE_OF = {
     if state
     for name in (state[:2], f"US-{state[:2]}", state[3:], f"{fips:02}")
 }
-_TERRITORIES = {"pr", "gu", "vi", "as", "mp", "puerto rico", "guam"}
+_TERRITORIES = "PR Puerto Rico,GU Guam,VI Virgin Islands,AS American Samoa,MP Northern Mariana Islands"
+_TERRITORY_OF = {label_key(name): place[:2] for place in _TERRITORIES.split(",") for name in (place[:2], place[3:])}
 
 
 class Square(NamedTuple):
@@ -43,11 +43,15 @@ class Square(NamedTuple):
 
 
 def us_squares(regions: Sequence[Label]) -> list[Square] | None:
-    """The United States, if the regions are its states by postal code or name. FIPS codes need their leading zeros."""
+    """The United States, if the regions are its states by postal code or name. FIPS codes need their leading zeros.
+
+    >>> us_squares(["Alaska", "06"])[0]
+    Square(name='AK', region='Alaska', column=0, row=0)
+    """
     states = {_STATE_OF.get(label_key(region)): region for region in regions}
     extra = [region for region in regions if label_key(region) not in _STATE_OF]
     repeated = len(states.keys() - {None}) + len(extra) < len(regions)
-    if repeated or any(label_key(region) not in _TERRITORIES for region in extra):
+    if repeated or any(label_key(region) not in _TERRITORY_OF for region in extra):
         return None
     rows = [line.split() for line in _US_GRID.strip().splitlines()]
     squares = [
@@ -56,10 +60,5 @@ def us_squares(regions: Sequence[Label]) -> list[Square] | None:
         for column, code in enumerate(codes)
         if code != ".."
     ]
-    return squares + [Square(str(region)[:3], region, 10 - index, len(rows)) for index, region in enumerate(extra)]
-
-
-def listed_squares(regions: Sequence[Label]) -> list[Square]:
-    """Rows of squares in the given order, for regions whose places are unknown."""
-    across = max(ceil(sqrt(1.6 * len(regions))), 6)
-    return [Square(str(region)[:4], region, index % across, index // across) for index, region in enumerate(regions)]
+    codes = [_TERRITORY_OF[label_key(region)] for region in extra]
+    return squares + [Square(codes[index], region, 10 - index, len(rows)) for index, region in enumerate(extra)]

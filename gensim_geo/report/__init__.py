@@ -1,1 +1,1 @@
-"""The HTML page."""
+"""The HTML page. The modules here gather its data; ``web/`` has its markup, styles and scripts."""

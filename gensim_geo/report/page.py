@@ -2,30 +2,61 @@
 
 import base64
 import hashlib
-import json
 import platform
+import re
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from importlib import metadata
-from importlib.resources import files
 from typing import Any
 
 import jinja2
-import numpy as np
+import pandas as pd
 
 from .. import __version__
-from ..analysis.examples import mask
-from ..corpus.columns import Label, label_key
 from ..corpus.corpus import Corpus
+from ..corpus.privacy import mask, shareable_settings
+from ..errors import InputError
 from ..model.geoword2vec import GeoWord2Vec
-from ..plot.square_map import listed_squares, us_squares
 from ..significance.design.design import Design
 from ..significance.result import Result
-from ..support.polygons import read_polygons
+from ..support.notes import shareable
 from ..support.storage import PathLike, replacing
-from .findings import table_data, word_details
+from .encoding import as_json
+from .evidence import Evidence, gather_evidence
+from .reproduce import python_calls
+from .senses import SenseData, sense_data
+from .shapes import Geography, geography
+from .signals import SignalData, page_words, signal_data
+from .untested import Untested, untested_words
 
+SIGNALS = ("usage", "frequency", "grammar", "variants")
 _LIBRARIES = ("gensim", "numba", "numpy", "scipy", "pandas", "spacy")
-_FEWEST_STATES = 6  # fewer codes, such as CA, DE and IN, could as well be countries
+_STYLES = ("base", "table", "word", "print")
+# Joined in this order into one script. Each uses only those before it.
+_SCRIPTS = (
+    *("dom", "data", "export", "figures", "claims", "shares", "map", "word"),
+    *("lists", "columns", "search", "address", "table", "main"),
+)
+_FIRST_PERSON = re.compile(r"i(?:'\w+)?", re.IGNORECASE)
+
+
+@dataclass
+class PageData:
+    """What the scripts read. A word is its position in ``words``, and a side in ``sides``."""
+
+    sides: list[str]
+    tokens: list[int]
+    unit: str
+    confidence: float
+    within: str | None  # the strata behind the column ``holds``
+    examples: bool
+    words: list[str]
+    names: list[int]
+    signals: list[SignalData]
+    senses: SenseData | None
+    evidence: dict[int, Evidence]
+    geography: Geography
+    untested: Untested
 
 
 def write_report(
@@ -33,94 +64,106 @@ def write_report(
     corpus: Corpus,
     *results: Result,
     model: GeoWord2Vec | None = None,
+    senses: Any = None,
     examples: bool = True,
     source: str | None = None,
+    command: str | None = None,
     settings: Mapping[str, Any] | None = None,
     polygons: Any = None,
     polygon_name: str | None = None,
     design: Design | None = None,
 ) -> None:
-    """Write the page for one to three results on the same regions.
+    """Write the page for results on the same regions: one each at most for usage, frequency, grammar and variants.
 
     :param model: adds each word's neighbours.
+    :param senses: what :func:`senses` found for the listed words, on the same regions.
     :param examples: False leaves out the sentences, for a corpus that may not be shared.
     :param source: what to call the corpus.
+    :param command: the command that repeats the run. Without one the page gives the calls in Python.
     :param settings: further options to record, such as those that read the corpus.
     :param polygons: shapes for maps of regions other than US states.
     :param design: the results' design, if it is at hand. Otherwise the same one is made again.
+
+    >>> import tempfile
+    >>> import gensim_geo as geo
+    >>> corpus = geo.evaluation.demo_corpus()
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     geo.write_report(f"{folder}/report.html", corpus, geo.frequency_test(corpus, "US", "UK"))
     """
-    table, first = table_data(results), results[0]
-    details = word_details(design or first.design(corpus), results, model, examples)
-    data = {
-        "sides": [str(side) for side in first.sides],
-        "unit": first.setup.unit,
-        "tokens": first.setup.tokens,
-        "signals": [result.setup.signal for result in results],
-        "columns": table["columns"],
-        "details": {
-            int(row): detail
-            for row, detail in zip(table["words"].get_indexer(list(details)), details.values(), strict=True)
-        },
-        "shapes": _shapes(first.sides, polygons, polygon_name) if len(first.sides) > 2 else [],
-        "examples": examples,
-    }
-    assets = files(__package__)
-    script = assets.joinpath("page.js").read_text("utf-8")
-    template = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined).from_string(
-        assets.joinpath("page.html").read_text("utf-8")
+    ordered = _checked(results, senses)
+    setup, options, words = ordered[0].setup, ordered[0].setup.options, page_words(ordered)
+    design = design or ordered[0].design(corpus)
+    evidence = gather_evidence(design, ordered, model, examples, options.seed)
+    shown = pd.Index(list(evidence)).intersection(words)
+    data = PageData(
+        sides=[str(side) for side in setup.sides],
+        tokens=setup.tokens,
+        unit=setup.unit,
+        confidence=options.confidence,
+        within=" and ".join(getattr(setup, "within", None) or ()) or None,
+        examples=examples,
+        words=[mask(word) for word in words],
+        names=_likely_names(ordered, words),
+        signals=[signal_data(result, words, shown) for result in ordered],
+        senses=None if senses is None else sense_data(senses, words, setup.sides, examples),
+        evidence={words.get_loc(word): evidence[word] for word in shown},
+        geography=geography(setup.sides, polygons, polygon_name),
+        untested=untested_words(design, ordered, words, examples),
     )
-    recorded = {**first.about["options"], "method": first.setup.method, "unit": first.setup.unit}
-    for setup in (result.setup for result in results if result.setup.tagger):
-        recorded |= {"tagger": setup.tagger, "tags": setup.tags, "uses_per_word": setup.uses_per_word}
-    page = template.render(
-        results=results,
-        setup=first.setup,
-        source=source,
-        rows=len(table["words"]),
-        notes=[
-            mask(note)
-            for note in dict.fromkeys([*corpus.notes, *(note for result in results for note in result.notes)])
-        ],
-        options={
-            name: mask(str(value))
-            for name, value in {**(settings or {}), **recorded}.items()
-            if value not in (None, [], ())
-        },
+    given = shareable_settings(settings or {})
+    page = _render(
+        data,
+        results={result.setup.signal: result for result in ordered},
+        setup=setup,
+        senses=senses,
+        source=source and mask(source),
+        notes=[mask(note) for note in shareable([*corpus.notes, *(note for each in ordered for note in each.notes)])],
+        command=command and mask(command),
+        calls=mask(python_calls(ordered)),
+        settings={name: mask(str(value)) for name, value in given.items() if value not in (None, [], ())},
         model=None if model is None else model.options(),
-        versions={"gensim_geo": __version__, "Python": platform.python_version()}
-        | {name: metadata.version(name) for name in _LIBRARIES},
-        style=assets.joinpath("page.css").read_text("utf-8"),
-        script=script,
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        data=json.dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False).replace("<", "\\u003c"),
     )
     with replacing(path) as file:
         file.write(page.encode())
 
 
-def _shapes(sides: Sequence[Label], polygons: Any, polygon_name: str | None) -> list[dict[str, Any]]:
-    """An SVG path for each region, and its position among the sides if it is one."""
-    index_of = {label_key(side): index for index, side in enumerate(sides)}
-    if polygons is None:
-        squares = (us_squares(sides) if len(sides) >= _FEWEST_STATES else None) or listed_squares(sides)
-        return [
-            {
-                "side": index_of.get(label_key(region)),
-                "path": f"M{40 * x + 1},{40 * y + 1}h38v38h-38z",
-                "label": [name, 40 * x + 20, 40 * y + 24],
-            }
-            for name, region, x, y in squares
-        ]
-    import shapely
+def _checked(results: Sequence[Result], senses: Any) -> list[Result]:
+    """The results in the page's order."""
+    signals = [result.setup.signal for result in results if isinstance(result, Result)]
+    if not results or len(set(signals) & set(SIGNALS)) < len(results):
+        raise InputError(
+            "give the corpus, and then at most one result each for usage, frequency, grammar and variants."
+        )
+    parts = [*results] if senses is None else [*results, senses]
+    if len({tuple(part.setup.sides) for part in parts}) > 1:
+        raise InputError("the results and senses of one report must be for the same regions, in the same order.")
+    return sorted(results, key=lambda result: SIGNALS.index(result.setup.signal))
 
-    shapes = read_polygons(polygons, polygon_name)
-    west, south, east, north = shapes.total_bounds
-    squeeze = 1 if shapes.crs and shapes.crs.is_projected else np.cos(np.radians(np.clip((south + north) / 2, -80, 80)))
-    scale = 600 / max((east - west) * squeeze, north - south)
 
-    def path(shape: Any) -> str:
-        rings = shapely.get_rings(shapely.get_parts(shapely.simplify(shape, 0.7 / scale)))
-        points = ((shapely.get_coordinates(ring) - (west, north)) * (scale * squeeze, -scale) for ring in rings)
-        return "".join("M" + "L".join(f"{x:.1f},{y:.1f}" for x, y in ring) + "z" for ring in points)
+def _likely_names(results: Sequence[Result], words: pd.Index) -> list[int]:
+    """A listed word's kind says whether it is a name. For the others there are only the capitals to go by."""
+    tables = pd.concat([result.table.filter(["capitalised", "kind"]) for result in results])
+    known = tables.groupby(level=0).first().reindex(words, columns=["capitalised", "kind"])
+    capitals = (known["capitalised"] > 0.5) & ~words.str.fullmatch(_FIRST_PERSON)
+    return [number for number, name in enumerate(capitals.where(known["kind"].isna(), known["kind"] == "name")) if name]
 
-    return [{"side": index_of.get(label_key(name)), "path": path(shape)} for name, shape in shapes.items()]
+
+def _render(data: PageData, **values: Any) -> str:
+    loader = jinja2.PackageLoader(__package__, "web")
+    templates = jinja2.Environment(loader=loader, autoescape=True, undefined=jinja2.StrictUndefined)
+    templates.filters |= {"whole": "{:,}".format, "percent": lambda share: f"{100 * share:g}%"}
+
+    def joined(folder: str, names: Sequence[str], suffix: str) -> str:
+        return "\n".join(loader.get_source(templates, f"{folder}/{name}.{suffix}")[0] for name in names)
+
+    script = '"use strict";\n' + joined("scripts", _SCRIPTS, "js")
+    versions = {"gensim_geo": __version__, "Python": platform.python_version()}
+    return templates.get_template("page.html").render(
+        page=data,
+        data=as_json(data),
+        style=joined("styles", _STYLES, "css"),
+        script=script,
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        versions=versions | {name: metadata.version(name) for name in _LIBRARIES},
+        **values,
+    )

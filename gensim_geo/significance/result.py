@@ -1,5 +1,6 @@
 """What a test returns."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -18,6 +19,8 @@ from ..support.display import Displayed
 from ..support.notes import pack_notes, unpack_notes
 from .design.design import Design
 from .options import Options
+
+_REGION_COLUMNS = ["region", "standout"]
 
 
 @dataclass
@@ -114,7 +117,7 @@ class Result(Displayed):
 
     def brief(self) -> pd.DataFrame:
         """The main columns of the significant rows."""
-        main = ("region", "effect", "effect_low", "z", "q")
+        main = ("region", "standout", "effect", "effect_low", "z", "q")
         columns = [name for name in self.table if name in main or name.startswith("count_")]
         return self.significant[["score", *columns] if self.table["score"].notna().any() else columns]
 
@@ -140,16 +143,24 @@ class Result(Displayed):
             return cls(tables.pop("words"), details["skipped"], unpack_notes(details["notes"]), setup, nulls, tables)
 
 
+def region_column(regions: Iterable[Label | None]) -> Any:
+    """Regions as a column, in which numbers stay whole beside a missing one."""
+    regions = list(regions)
+    column = pd.Series(regions)
+    return (pd.Series(regions, dtype=object) if column.dtype == float and regions else column).array
+
+
 def _to_parquet(table: pd.DataFrame) -> np.ndarray:
     """Parquet, with regions as text because strings and integers can be mixed."""
     flat = table.reset_index()
-    flat = flat.astype({"region": str}) if "region" in flat else flat
+    for name in flat.columns.intersection(_REGION_COLUMNS):
+        flat[name] = flat[name].astype("string")
     return np.frombuffer(flat.set_index(table.index.names).to_parquet(), np.uint8)
 
 
 def _from_parquet(data: np.ndarray, sides: list[Label]) -> pd.DataFrame:
     table = pq.read_table(pa.BufferReader(data.tobytes())).to_pandas()
     flat, side_of = table.reset_index(), {str(side): side for side in sides}
-    if "region" in flat:
-        flat["region"] = [side_of[name] for name in flat["region"]]
+    for name in flat.columns.intersection(_REGION_COLUMNS):
+        flat[name] = region_column(map(side_of.get, flat[name]))
     return flat.set_index(table.index.names)

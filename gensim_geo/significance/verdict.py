@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from .by_region import tabulate_by_region
+from .by_region import locate_findings
 from .design.design import Design
 from .engine import stopping
 from .engine.signal import Signal
@@ -37,7 +37,8 @@ def run_test(
     nulls = outcome.null if tested.all() else outcome.null[tested]
     result = conclude(name, "score", pd.DataFrame(columns)[tested], nulls, design, kept, options)
     if options.by_region and len(design.sides) > 2:
-        result.details["by_region"] = tabulate_by_region(signal, design, words.names, result, options)
+        locate_findings(result, signal, design, words, scores)
+        result.table = result.table.iloc[_order(result.table)]
     return result
 
 
@@ -69,7 +70,7 @@ def conclude(
         table[f"{prefix}_{names[0]}"], table[f"{prefix}_{names[1]}"] = inside, amounts.sum(1) - inside
     table["capitalised"] = words.capitalised
 
-    order = np.lexsort((-table["effect_low"], ~table["significant"]))
+    order = _order(table)
     named = [members[0] if len(members) == 1 else None for members in design.regions]
     sizes = design.side_units.tolist(), design.side_tokens.tolist()
     setup = Setup(
@@ -77,6 +78,10 @@ def conclude(
     )
     notes = design.notes + _limits(table, design, options, method)
     return Result(table.iloc[order], words.skipped, notes, setup, nulls[order].astype(np.float32, copy=False))
+
+
+def _order(table: pd.DataFrame) -> np.ndarray:
+    return np.lexsort((-table["effect_low"], ~table["significant"]))
 
 
 def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:

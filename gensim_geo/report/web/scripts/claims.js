@@ -1,0 +1,83 @@
+// What the page claims about a word, and for which region. The table, the sentences and the maps all ask here.
+
+// The regions that are significant on their own, the largest effect first. With two there is only the comparison.
+const regionsThatDiffer = (row) => row.regions.filter((region) => region.significant).sort((a, b) => b.effect - a.effect);
+
+// The figures that stand for a row: those of the chosen region if it differs, or else of the first that does.
+// Where none does, they are those of the region furthest from the rest, and nothing is `claimed` for it.
+function focusOf(row, chosen) {
+  const differing = regionsThatDiffer(row);
+  const region = differing.find(({ side }) => side === chosen) ?? differing[0];
+  if (region) return { ...region, claimed: true };
+  const { side, effect, effect_low, effect_high, q } = row;
+  return { side, effect, effect_low, effect_high, q, claimed: !manyRegions };
+}
+
+// For frequency: 1 if the region uses the word more than the rest do, and -1 if less.
+function direction(row, { side, log_ratio }) {
+  if (log_ratio != null) return Math.sign(log_ratio);
+  const [inside, outside] = perMillion(row, side);
+  return inside >= outside ? 1 : -1;
+}
+
+const moreOrLess = (row, region) => (direction(row, region) > 0 ? "more" : "less");
+const commonerSide = (row) => (direction(row, row) > 0 ? 0 : 1);
+
+// Whether choosing a region keeps this row. A word that was not tested by region goes with its furthest one.
+function belongsTo(row, side) {
+  if (!manyRegions) return row.signal.name === "frequency" && commonerSide(row) === side;
+  if (!row.regions.length && !row.partlyMapped) return Boolean(row.significant) && row.side === side;
+  return row.regions.some((region) => region.significant && region.side === side);
+}
+
+const KINDS = ["meaning", "phrase", "name", "context"];
+
+// Such as "meaning", or "frequency (HI)".
+function findingName(row, chosen) {
+  const focus = focusOf(row, chosen);
+  return `${row.kind ?? row.signal.name}${manyRegions && focus.claimed ? ` (${sides[focus.side]})` : ""}`;
+}
+
+function sizeText(row, region) {
+  const frequency = row.signal.name === "frequency";
+  const format = frequency ? (effect) => times(Math.max(effect, 0)) : decimal;
+  const interval = region.effect_low == null ? "" : ` (${format(region.effect_low)} to ${format(region.effect_high)})`;
+  if (region.effect === null) return "effect unknown";
+  if (!frequency) return `effect ${decimal(region.effect)}${interval}`;
+  if (!manyRegions) return `${times(region.effect)}${interval} as frequent in ${sides[commonerSide(row)]}`;
+  return `${times(region.effect)}${interval} ${moreOrLess(row, region)} frequent than elsewhere`;
+}
+
+function whereText(row, chosen) {
+  const focus = focusOf(row, chosen);
+  if (focus.claimed) {
+    const others = regionsThatDiffer(row).filter(({ side }) => side !== focus.side).map((region) =>
+      `${sides[region.side]}${row.signal.name === "frequency" ? ` (${moreOrLess(row, region)})` : ""}`);
+    const also = others.length ? ` It also differs in ${listing(others)}.` : "";
+    return `In ${sides[focus.side]}: ${sizeText(row, focus)}, ${qText(focus.q)}.${also}`;
+  }
+  const why = row.regions.length || row.partlyMapped ? "No single region is significant on its own." : "The regions were not tested one by one.";
+  return `${why} The strongest evidence is for ${sides[focus.side]}: ${sizeText(row, focus)}.`;
+}
+
+function kindText({ kind, phrase }) {
+  if (kind === "meaning") return "Its meaning differs, even outside names and fixed phrases.";
+  if (kind === "context") return "The difference is one of topic or style, as far as the test can tell.";
+  return `A ${kind} accounts for it${phrase ? `: ${quoted(phrase)}` : ""}.`;
+}
+
+// A heading and a few sentences on one test of one word.
+function verdict(row, chosen) {
+  const outcome = !row.significant ? "no difference shown" : manyRegions ? "varies between regions" : "differs";
+  const sentences = [
+    row.kind && kindText(row),
+    !manyRegions && `${capital(sizeText(row, row))}.`,
+    manyRegions && row.significant && whereText(row, chosen),
+    row.meaning_score != null && `Meaning score ${decimal(row.meaning_score)}.`,
+    row.holds != null && `It ${row.holds ? "holds" : "is not shown to hold"} within each ${data.within ?? "stratum"}` +
+      `${row.q_within == null ? "" : ` (${qText(row.q_within)})`}.`,
+    row.signal.name === "usage" && row.score != null &&
+      `Cosine distance ${decimal(row.score)}${manyRegions ? ` in ${sides[row.side]}` : ""}.`,
+  ];
+  return { heading: `${capital(row.signal.name)}: ${outcome}`, q: qText(row.q), text: sentences.filter(Boolean).join(" ") };
+}
