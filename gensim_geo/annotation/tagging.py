@@ -16,6 +16,7 @@ import pandas as pd
 from ..corpus.columns import MISSING, Column, Interner
 from ..corpus.corpus import Corpus
 from ..corpus.encoding import GIVEN_TAGS
+from ..corpus.text.spelling import without_long_runs
 from ..corpus.tokenizers import TAG_PARTS
 from ..errors import InputError, listing
 from ..support.ragged import batches, bounds_of, gather_runs
@@ -188,7 +189,7 @@ def _tag(nlp: Any, disabled: list[str], chunk: Chunk) -> tuple[np.ndarray, list[
         np.where(chunk.data < 32, np.uint8(32), chunk.data).tobytes().decode(),
         character[chunk.bounds].tolist(),
     )
-    sentences = [text[start:stop] for start, stop in pairwise(edges)]
+    sentences = [without_long_runs(text[start:stop]) for start, stop in pairwise(edges)]
     docs = nlp.pipe((sentence.strip() or "." for sentence in sentences), disable=disabled, batch_size=32)
     tables = [doc.to_array(["IDX", *_ATTRIBUTES]) for doc in docs]
     shifts = [edge + len(sentence) - len(sentence.lstrip()) for edge, sentence in zip(edges, sentences, strict=False)]

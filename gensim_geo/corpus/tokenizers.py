@@ -16,7 +16,7 @@ from ..errors import InputError
 from .text.addresses import PLACEHOLDERS, find_addresses
 from .text.characters import INVISIBLE, JOINERS, character_classes
 from .text.scanner import scan
-from .text.spelling import decode_entities, normalise, without_entities
+from .text.spelling import decode_entities, normalise, without_entities, without_long_runs
 from .text.tokens import Located, Tokens, collect, from_utf8, not_text, utf8, with_placeholders
 from .text.tokens import as_texts as as_texts
 
@@ -195,7 +195,7 @@ def for_language(language: str) -> Splitter:
 
     def locate(text: str) -> Located:
         # A line at a time, and a long one in parts that end at a space, because some segmenters limit their input.
-        for part in re.finditer(r".{1,4000}(?!\S)|.{1,4000}", text):
+        for part in re.finditer(r".{1,4000}(?!\S)|.{1,4000}", without_long_runs(text)):
             for token in nlp.tokenizer(part[0]):
                 if _is_word(token.text):
                     yield token.text, part.start() + token.idx, part.start() + token.idx + len(token)

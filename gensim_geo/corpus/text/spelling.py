@@ -20,6 +20,7 @@ _PLAIN = str.maketrans(
 )
 _IDLE_JOINERS = re.compile(f"(?<![\u0590-\U0010ffff])[{JOINERS}]+")  # after Latin, Greek, Cyrillic or Armenian
 _LONGEST_WORD = 256
+_LONG_RUN = re.compile(r"((?:[^\w\s]|_){20})(?:[^\w\s]|_)+")
 # What a language does to its capitals, beyond what lower() does.
 _DOTLESS_I = re.compile("I"), "ı"
 _CASING = {
@@ -49,6 +50,11 @@ def without_entities(texts: pa.Array) -> pa.Array:
         return texts
     decoded = [decode_entities(text) for text in texts.filter(escaped).to_pylist()]
     return pc.replace_with_mask(texts, escaped, pa.array(decoded, texts.type))
+
+
+def without_long_runs(text: str) -> str:
+    """For spaCy, which takes quadratic time over a run of punctuation or marks. Spaces keep the text's length."""
+    return _LONG_RUN.sub(lambda run: run[1].ljust(len(run[0])), text)
 
 
 def normalise(form: str, language: str | None = None) -> str:
