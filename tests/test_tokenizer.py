@@ -105,8 +105,9 @@ def test_stacked_marks_are_all_kept():
         ("IRMAK_N I\u0307yi_A irmak_N", {"tagged": "_"}),
     ],
 )
-def test_a_language_sets_the_lower_case_and_the_look_up(text, options):
-    corpus = read(text, language="tr", **options).select(["A"])
+def test_a_language_sets_the_lower_case_and_the_look_up(text, options, tmp_path):
+    read(text, language="tr", **options).save(tmp_path / "corpus.npz")
+    corpus = Corpus.load(tmp_path / "corpus.npz").select(["A"])
     assert corpus[0].words == ["ırmak", "iyi", "irmak"]
     assert concordance(corpus, "Irmak")["position"].tolist() == [0]
     assert concordance(corpus, "İrmak")["position"].tolist() == [2]

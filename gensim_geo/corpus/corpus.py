@@ -15,6 +15,7 @@ from . import contents as arrays
 from .columns import MISSING, Column, Label, find_label, label_key
 from .contents import Contents, Written
 from .encoding import RESERVED, encode_sentences
+from .privacy import hide_addresses
 from .sentence import RegionSentence
 from .tokenizers import from_callable, normalise
 
@@ -210,9 +211,11 @@ class Corpus(Displayed):
     @classmethod
     def load(cls, path: storage.PathLike, mmap: storage.MapMode = "c") -> "Corpus":
         """Open a saved corpus, by default memory-mapped."""
-        saved = storage.load(path, "corpus", mmap)
+        details, saved = storage.load(path, "corpus", mmap)
         with storage.reporting_damage(path, "corpus"):
-            return cls(arrays.unpack(*saved))
+            contents = arrays.unpack(details, saved)
+            in_format_1 = "language" not in details
+            return cls(hide_addresses(contents) if in_format_1 else contents)
 
 
 def as_corpus(sentences: Iterable[Any]) -> Corpus:

@@ -11,7 +11,7 @@ from ..support.ragged import batches
 from ..support.storage import scratch_array
 from .columns import Interner
 from .contents import BATCH_TOKENS, Contents, rank_words
-from .text.addresses import PLACEHOLDERS, find_addresses
+from .text.addresses import PLACEHOLDERS, URL, find_addresses
 from .text.tokens import in_addresses
 
 _MAY_HAVE_ADDRESS = re.compile(r"[@＠/]|[wW]\.")
@@ -79,12 +79,12 @@ def hide_addresses(contents: Contents) -> Contents:
         spans = written.spans[offsets[0] : offsets[-1]] + np.repeat(bounds[:-1], np.diff(offsets))[:, None]
         inside, which = in_addresses(spans, addresses)
         shown = ~np.isin(tokens[offsets[0] + inside], placeholders)
-        if shown.any() and tokens is contents.tokens:
+        if not shown.any():
+            continue
+        if tokens is contents.tokens:  # which may be mapped read-only
             tokens = scratch_array(len(tokens), np.int32)
             tokens[:] = contents.tokens
-        if shown.any():
-            kinds = addresses[which[shown], 2]
-            tokens[offsets[0] + inside[shown]] = placeholders[np.searchsorted(list(PLACEHOLDERS), kinds)]
+        tokens[offsets[0] + inside[shown]] = placeholders[addresses[which[shown], 2] - URL]
     if tokens is contents.tokens:
         return contents
     note = "Links, handles and addresses that this corpus held as words are now <url>, <user> and <email>."

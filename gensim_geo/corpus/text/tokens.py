@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ...errors import InputError
 from ..columns import Interner
-from .addresses import PLACEHOLDERS, find_addresses
+from .addresses import PLACEHOLDERS, URL, find_addresses
 
 Located = Iterable[tuple[str, int, int]]  # each token, with its start and stop in characters
 
@@ -88,7 +88,7 @@ def with_placeholders(tokens: Tokens) -> Tokens:
     starts, stops, kinds = addresses[which].T
     spans[inside] = np.column_stack([np.minimum(spans[inside, 0], starts), np.maximum(spans[inside, 1], stops)])
     form_ids, capitals, kept = tokens.form_ids.copy(), tokens.capitals.copy(), np.ones(len(rows), bool)
-    form_ids[inside], capitals[inside] = len(tokens.forms) + np.searchsorted(list(PLACEHOLDERS), kinds), False
+    form_ids[inside], capitals[inside] = len(tokens.forms) + kinds - URL, False
     kept[inside[1:][which[1:] == which[:-1]]] = False
     return Tokens(
         tokens.texts,
