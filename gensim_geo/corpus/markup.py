@@ -13,7 +13,7 @@ AS_IT_IS = "none"
 FULL_SHARE = 0.05  # of the texts; from here on, markup that was not named is refused
 NOTED_SHARE = 0.001
 _ENOUGH_IN_ONE_FILE = 20  # marked texts, to refuse a file whatever the others hold
-_LOOKED_AT = 2000  # texts of a batch
+_LOOKED_AT = 500  # texts of a batch, drawn at random because files often take the regions in turn
 
 
 class Markup(NamedTuple):
@@ -27,6 +27,7 @@ class Markup(NamedTuple):
 _ATTRIBUTES = r"""(?:\s(?:"[^"<]*"|'[^'<]*'|[^<>])*)?/?>"""
 _INLINE = "a|abbr|b|big|cite|code|del|em|font|hi|i|ins|mark|s|small|span|strike|strong|sub|sup|tt|u|wbr"
 _REMOVED = r"(?i:\A\s*\[ ?(?:removed|deleted)(?: by [\w ]+)?\]\s*\z)"
+_QUOTE = "&(?:amp;)*gt;"
 _LINK_TARGET = r"\]\((?:\\.|[^()\s]|\([^()\s]*\))+(?: \"[^\"\n]*\")?\)"
 
 _UNHEARD = r"/(?:RD-[A-Z]+-\d+|unintelligible|inaudible|\?\?+)/"
@@ -56,10 +57,10 @@ MARKUPS = {
     ),
     "reddit": Markup(
         "Reddit's quoted lines, links or [removed]",
-        rf"{_REMOVED}|(?m:^(?:&gt;|> ).*\n\r?\n)|&amp;#x200B;|\]\(https?://",
+        rf"{_REMOVED}|(?m:^(?:{_QUOTE}|> ).*\n\r?\n)|&amp;#x200B;|\]\(https?://",
         (
             (_REMOVED, ""),
-            (r"(?m)^[ \t]*(?:&gt;|>)(?:[^!\n].*)?$", ""),  # >! opens a spoiler, which is the writer's own
+            (rf"(?m)^[ \t]*(?:{_QUOTE}|>)(?:[^!\n].*)?$", ""),  # >! opens a spoiler, which is the writer's own
             (rf"!\[(?:gif|img){_LINK_TARGET}", ""),
             (rf"\[([^\[\]\n]*){_LINK_TARGET}", r"\1"),
             (r"\\([[:punct:]])", r"\1"),
@@ -83,7 +84,7 @@ class Cleaner:
     def __init__(self, markup: str | None) -> None:
         if markup not in (None, AS_IT_IS, *MARKUPS):
             raise InputError(f"unknown markup {markup!r}. Choose from: {listing([*MARKUPS, AS_IT_IS])}.")
-        self.markup = markup
+        self.markup, self._random = markup, np.random.default_rng(0)
         self._texts, self._marked = Counter[str](), {name: Counter[str]() for name in MARKUPS}  # by source
 
     def clean(self, texts: pa.Array, source: str) -> pa.Array:
@@ -96,11 +97,13 @@ class Cleaner:
         return texts
 
     def _look_at(self, texts: pa.Array, source: str) -> None:
-        step = len(texts) // _LOOKED_AT + 1
-        sample = texts.take(np.arange(0, len(texts), step))
-        self._texts[source] += len(sample) * step
+        sample = texts
+        if len(texts) > _LOOKED_AT:
+            sample = texts.take(self._random.choice(len(texts), _LOOKED_AT, replace=False))
+        self._texts[source] += len(texts)
         for name, marked in self._marked.items():
-            marked[source] += pc.match_substring_regex(sample, MARKUPS[name].sign).true_count * step
+            found = pc.match_substring_regex(sample, MARKUPS[name].sign).true_count
+            marked[source] += found * len(texts) // max(len(sample), 1)
             if marked[source] >= max(_ENOUGH_IN_ONE_FILE, FULL_SHARE * self._texts[source]):
                 raise _refusal(name, marked[source] / self._texts[source], f" in {source}")
 
@@ -113,7 +116,7 @@ class Cleaner:
                 raise _refusal(name, share, "")
             if share >= NOTED_SHARE:
                 notes.append(
-                    f"{share:.1%} of the texts seem to have {MARKUPS[name].looks_like}, which were read as text. "
+                    f"About {share:.1%} of the texts have {MARKUPS[name].looks_like}, which were read as text. "
                     f"markup={name!r} (--markup {name}) takes them out."
                 )
         return notes
