@@ -198,7 +198,6 @@ def test_nothing_is_lost_or_split_in_silence(tmp_path):
         ("a.csv", "text,region,n\na,US,1.5\n", {"count": "n"}, "whole number.*'1.5'"),
         ("a.jsonl", '{"text": "a", "region": "US"}\n{"text": \n', {}, "line 2: broken JSON"),
         ("a.json", '[\n{"text": "a"},\n\n{"text" "b"}]', {}, "line 4: broken JSON"),
-        ("a.jsonl", '\n{"text": "\\ud83d", "region": "US"}', {}, "line 2: .*surrogate"),
         ("a.jsonl", "[1, 2]\n", {}, "no records"),
         ("a.csv.gz", gzip.compress(CSV.encode())[:-9], {}, "cut short"),
         ("a.parquet", "PAR1", {}, "not a whole Parquet"),

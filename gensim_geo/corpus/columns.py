@@ -1,5 +1,6 @@
 """Labels such as regions and authors, held as one integer code per row."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -14,7 +15,9 @@ from ..support.storage import GrowingArray
 
 Label = str | int
 MISSING = -1
+WHOLE_FLOAT = r"^(-?[0-9]+)\.0$"
 _CHUNK = 1 << 20
+_STRAY_PUNCTUATION = re.compile(r"""\.(?!\d)|^["']+|[,;:"']+$""")
 
 
 @dataclass(frozen=True)
@@ -72,26 +75,33 @@ def clean_label(value: Any) -> Label | None:
 
 
 def label_key(label: object) -> str:
-    """What two spellings of one label share: ``UK`` and ``uk``, or ``6`` and ``"6"``."""
-    return " ".join(unicodedata.normalize("NFKC", str(clean_label(label))).split()).casefold()
+    """What two spellings of one label share: ``UK`` and ``uk``, or ``6``, ``"6"`` and ``"6.0"``."""
+    key = " ".join(unicodedata.normalize("NFKC", str(clean_label(label))).split()).casefold()
+    return re.sub(WHOLE_FLOAT, r"\1", key) if key.endswith(".0") else key
+
+
+def spelling_key(label: object) -> str:
+    """The same for regions and facets, in which ``US``, ``US.`` and ``U.S.`` are one too. 1.1 and 11 are not."""
+    key = label_key(label)
+    return _STRAY_PUNCTUATION.sub("", key).strip() or key
 
 
 def find_label(labels: Sequence[Label], wanted: object, kind: str, owner: str) -> int:
     if wanted in labels:
         return labels.index(wanted)
-    key = label_key(wanted)
-    for index, label in enumerate(labels):
-        if label_key(label) == key:
-            return index
+    for key in (label_key, spelling_key):
+        if key(wanted) in (keys := list(map(key, labels))):
+            return keys.index(key(wanted))
     raise UnknownKeyError(f"unknown {kind} {wanted!r}. This {owner} has: {listing(labels, 60)}.")
 
 
 def merge_spellings(column: Column) -> tuple[Column, dict[Label, Label]]:
-    """Give labels that differ only in case or spacing their commonest spelling. Also returns what changed."""
+    """Give labels that differ only in case, spacing or full stops their commonest spelling, and say which changed."""
     usual: dict[str, Label] = {}
-    for code in np.argsort(-column.totals(), kind="stable"):
-        usual.setdefault(label_key(column.labels[code]), column.labels[code])
-    changes = {label: name for label in column.labels if (name := usual[label_key(label)]) != label}
+    punctuated = np.array([spelling_key(label) != label_key(label) for label in column.labels], bool)
+    for code in np.lexsort((punctuated, -column.totals())):
+        usual.setdefault(spelling_key(column.labels[code]), column.labels[code])
+    changes = {label: name for label in column.labels if (name := usual[spelling_key(label)]) != label}
     return (column.renamed(lambda label: changes.get(label, label)) if changes else column), changes
 
 

@@ -1,0 +1,146 @@
+"""CSV and its kin. Every cell stays text: NA is Namibia, and 06 keeps its zero."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
+
+from ...corpus.encoding import MAX_TEXT_BYTES
+from ...errors import InputError
+from ...support.notes import Note
+from ..batches import Batch, batch_of_rows, batches_of_rows, matching_name
+from ..files import SIZE_LIMIT, File
+
+TITLE_LINES = 50  # how far down the header may be
+QUOTINGS = ("csv", "none")
+SEPARATORS = "\t,;|"
+_ALWAYS_QUOTED = ",;"  # prose is full of these, so every program quotes the cells between them
+_RULE = re.compile(r"(?:\W*-{3,})+\W*")  # the dashes under a database's header
+
+
+class Layout(NamedTuple):
+    separator: str
+    names: list[str]
+    lines_above: int  # before the first row
+    padded: bool = False  # with a space after each separator
+
+
+class BrokenRowError(InputError):
+    line = 0
+
+
+def read(file: File) -> Iterator[Batch]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_TEXT_BYTES))
+    head = list(islice(file.lines(), TITLE_LINES + 3))
+    if not any(line.strip() for line in head):
+        return
+    layout = _named_by_user(file, head) if file.options.columns else _named_by_header(file, head)
+    yield batch_of_rows(layout.names, [])  # so that a wrong column's name is reported before any long work
+    quoted = file.options.quoting == "csv" if file.options.quoting else _is_quoted(file, layout)
+    yield from batches_of_rows(layout.names, _rows(file, layout, quoted))
+
+
+def split_line(line: str, separator: str) -> list[str]:
+    with suppress(csv.Error):
+        return [cell.strip() for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])]
+    return []
+
+
+def _named_by_user(file: File, head: list[str]) -> Layout:
+    names, first = list(file.options.columns), next(line for line in head if line.strip())
+    separators = file.options.separator or SEPARATORS
+    # A tab never occurs in prose by chance, and a comma does.
+    fitting = (
+        mark for mark in separators if (mark == "\t" and mark in first) or len(split_line(first, mark)) == len(names)
+    )
+    return Layout(next(fitting, separators[0]), names, 0)
+
+
+def _named_by_header(file: File, head: list[str]) -> Layout:
+    """The header is the first line that names the text's column. It alone decides the separator."""
+    separators = file.options.separator or SEPARATORS
+    filled = [at for at, line in enumerate(head[:TITLE_LINES]) if line.strip()] or [len(head) - 1]
+    readings = ((at, mark, split_line(head[at], mark)) for at in filled for mark in separators)
+    headers = [(at, mark, names) for at, mark, names in readings if names_text(names, file)]
+    headers = headers or [(filled[0], mark, split_line(head[filled[0]], mark)) for mark in separators]
+    # One cell alone is a title if a wider header follows.
+    at, separator, names = min(headers, key=lambda found: (len(found[2]) == 1, found[0], -len(found[2])))
+    if len(names) == 1 and not file.options.separator and ".csv" in file.path.name.lower():
+        separator = ","
+    if "".join(head[:at]).strip(" \n" + separator):
+        note_title(file, at)
+    padded = separator != " " and f"{separator} " in head[at]
+    while names and not names[-1]:
+        names.pop()
+    if at + 1 < len(head) and _RULE.fullmatch(head[at + 1]):
+        names, at = [name for name in names if name], at + 1  # such headers are aligned with extra tabs
+    return Layout(separator, names, at + 1, padded)
+
+
+def names_text(names: Sequence[str], file: File) -> bool:
+    return any(matching_name(names, text) for text in file.options.text)
+
+
+def note_title(file: File, lines: int) -> None:
+    file.notes.append(
+        Note(
+            f"{file.short_path}: the header is on line {lines + 1}; the lines above it were skipped.",
+            shareable=f"Skipped the lines above line {lines + 1} of a file.",
+        )
+    )
+
+
+def _is_quoted(file: File, layout: Layout) -> bool:
+    """Between tabs, some programs quote cells and others leave quotation marks as they are."""
+    opening = f'{layout.separator}{" " if layout.padded else ""}"'
+    if layout.separator in _ALWAYS_QUOTED or not any(line[0] == '"' or opening in line for line in file.lines()):
+        return True
+    rows, errors = {}, []
+    for quoted in (False, True):
+        try:
+            rows[quoted] = sum(1 for _ in _rows(file, layout, quoted))
+        except BrokenRowError as error:
+            errors.append(error)
+    if not rows:
+        raise max(errors, key=lambda error: error.line)
+    if len(set(rows.values())) > 1:
+        raise InputError(
+            f"{file} can be read in two ways. It has {rows[False]:,} rows if its quotation marks are just text: say "
+            f"so with --quoting none (quoting='none' in Python). It has {rows[True]:,} if they enclose cells that "
+            "run over several lines: --quoting csv."
+        )
+    return True in rows
+
+
+def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[list[str]]:
+    reader = csv.reader(
+        islice(file.lines(), layout.lines_above, None),
+        delimiter=layout.separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=layout.padded,
+        strict=True,
+    )
+    width, lines_read = len(layout.names), 0
+    try:
+        for row in reader:
+            if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
+                yield row
+            elif "".join(row).strip():
+                raise csv.Error(f"{len(row)} cells where {width} were expected")
+            lines_read = reader.line_num
+    except csv.Error as error:
+        raise _broken_row(file, layout.lines_above + lines_read + 1, str(error)) from error
+
+
+def _broken_row(file: File, line: int, cause: str) -> BrokenRowError:
+    start = next(islice(file.lines(), line - 1, None), "").rstrip("\n")[:60]
+    cause = "a quotation mark is never closed" if cause == "unexpected end of data" else cause
+    error = BrokenRowError(
+        f"{file}, line {line}: broken row ({cause}): {start!r}. A cell that holds the separator, a line break or a "
+        f'quotation mark must be in quotes, with each " inside it doubled, and under {SIZE_LIMIT}. If no cell is '
+        "in quotes, say so with --quoting none (quoting='none' in Python)."
+    )
+    error.line = line
+    return error
