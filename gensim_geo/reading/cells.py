@@ -3,6 +3,7 @@
 import math
 import re
 from collections import Counter
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
@@ -42,7 +43,11 @@ def as_cells(values: Values) -> pa.Array:
         if any(is_kind(values.type) for is_kind in _ARROW_WRITES_WELL):
             return values.cast(pa.large_string())
         values = _python_values(values)
-    if not set(map(type, values)) <= {str, type(None)}:
+    types = set(map(type, values)) - {type(None)}
+    if types == {int}:
+        with suppress(OverflowError):
+            return pa.array(values, pa.int64()).cast(pa.large_string())
+    if types - {str}:
         values = list(map(_cell_text, values))
     try:
         return pa.array(values, pa.large_string())

@@ -74,15 +74,21 @@ def _by_content(file: File, given: str | None, ending: str, may_be_prose: bool, 
         raise unknown
     if not given and not may_be_prose:
         return "tsv"
+    if not given and lines and _is_header(lines[0], file):
+        return "tsv"
     if markup == "none" or not (header := _first_row_of_table(lines)):
         return given or "documents"
-    if not given and names_text(header, file):
-        return "tsv"
     raise InputError(
         f"{file} looks like a table, whose ids and labels would be read as words. Its first row is: "
         f"{listing(cell[:40] for cell in header)}. If that is a header, use --format tsv and name the column of text "
         "with --text. If not, name the columns, as in --columns id,text. To read it as prose, add --markup none."
     )
+
+
+def _is_header(line: str, file: File) -> bool:
+    """A line of prose could hold the word *text* between commas, but spaces would follow them."""
+    splits = (split_line(line, mark) for mark in file.options.separator or SEPARATORS if f"{mark} " not in line)
+    return any(len(names) > 1 and names_text(names, file) for names in splits)
 
 
 def _marked_up_format(lines: list[str]) -> str | None:

@@ -7,7 +7,6 @@ _DOCUMENTS = {"doc", "document", "text", "article", "TEI", "bncDoc"}
 
 
 class _Open(NamedTuple):
-    name: str
     columns: dict[str, str]
     in_document: bool
 
@@ -17,20 +16,18 @@ class OpenElements:
 
     def __init__(self, file_name: str) -> None:
         self._file_name, self._unnamed_documents = file_name, 0
-        self._stack = [_Open("", {}, False)]
+        self._stack = [_Open({}, False)]
+        self._names: list[str] = []
 
     @property
     def columns(self) -> dict[str, str]:
         return self._stack[-1].columns
 
     def __contains__(self, name: str) -> bool:
-        return any(element.name == name for element in self._stack)
-
-    def __len__(self) -> int:
-        return len(self._stack) - 1
+        return name in self._names
 
     def open(self, name: str, attributes: Mapping[str, str]) -> None:
-        _, columns, in_document = self._stack[-1]
+        columns, in_document = self._stack[-1]
         columns = dict(columns)
         for key, value in attributes.items():
             if key == "who":  # TEI points to a speaker as #ann
@@ -41,7 +38,8 @@ class OpenElements:
         if name in _DOCUMENTS and not in_document:
             in_document = True
             columns.setdefault("doc", columns.get(f"{name}.id") or self._new_document())
-        self._stack.append(_Open(name, columns, in_document))
+        self._stack.append(_Open(columns, in_document))
+        self._names.append(name)
 
     def _new_document(self) -> str:
         self._unnamed_documents += 1
@@ -49,8 +47,9 @@ class OpenElements:
 
     def close(self, name: str) -> None:
         """In a vertical file, elements may overlap or stay open, so this closes those within it too."""
-        while self._stack.pop().name != name:
+        while self._names.pop() != name:
             pass
+        del self._stack[len(self._names) + 1 :]
 
     def set_for_document(self, key: str, value: str) -> None:
         """A column from a document's header, for the texts that follow it."""

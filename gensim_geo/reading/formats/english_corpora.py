@@ -32,7 +32,7 @@ def read_linear(file: File) -> Iterator[Batch]:
                 continue
             if doc is None:
                 raise file.unexpected(number, line, "a text after its id, such as ##101 or @@101")
-            for piece in _SPLIT_AT_BREAKS(f" {line} "):
+            for piece in _SPLIT_AT_BREAKS(f" {line} ".replace("\u00a0", " ").replace("\t", " ")):
                 if piece := piece.strip():
                     yield _ADDED_SPACE.sub("", piece), doc
 

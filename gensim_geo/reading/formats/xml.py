@@ -19,7 +19,7 @@ from .elements import OpenElements
 Attributes = dict[str, str]
 # What an editor or a transcriber added, and nobody in the text said.
 _NOT_SAID = {"teiHeader", "note", "desc", "figDesc", "gap", "vocal", "kinesic", "incident", "event", "stage"}
-_NOT_SAID |= {"speaker", "fw", "del", "rdg", "linkGrp", "script", "style"}
+_NOT_SAID |= {"speaker", "from", "fw", "del", "rdg", "linkGrp", "script", "style"}
 _EDITORS_CHOICES = {"corr", "reg", "expan"}  # within <choice>, beside what was written
 # These may begin or end inside a word. Any other element parts the words around it.
 _INLINE = {"a", "b", "i", "em", "strong", "span", "sub", "sup", "font", "hi", "emph", "c", "g", "m", "ex", "add"}
@@ -61,6 +61,7 @@ class _Parser:
         self._records: list[Record] = []
         self._people: dict[str, Attributes] = {}  # those that the header describes, by id
         self._open_texts: list[str] = []
+        self._holds_other_texts = False  # said of the innermost open text
         self._characters: list[str] = []
         self._skipped_depth = self._choices = 0
         self._expat = parser = expat.ParserCreate()
@@ -121,6 +122,7 @@ class _Parser:
             self._finish_text()
             self._elements.open(name, attributes)
             self._open_texts.append(name)
+            self._holds_other_texts = False
             self._listen()
         elif not self._open_texts:
             if name == "date" and "when" in attributes and "setting" in self._elements:
@@ -143,15 +145,16 @@ class _Parser:
         elif not self._open_texts:
             self._elements.close(name)
         elif name == self._open_texts[-1]:
-            self._finish_text()
+            self._finish_text(even_if_empty=not self._holds_other_texts)
             self._elements.close(self._open_texts.pop())
+            self._holds_other_texts = True
             self._listen()
         else:
             self._choices -= name == "choice"
             self._end_within_text(name)
 
-    def _finish_text(self) -> None:
-        if self._open_texts and (text := self._take_text()):
+    def _finish_text(self, even_if_empty: bool = False) -> None:
+        if self._open_texts and ((text := self._take_text()) or even_if_empty):
             columns = self._elements.columns
             self._records.append(
                 {**columns, **self._people.get(columns.get("who", ""), {}), self._open_texts[-1]: text}
