@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # The stub lists the public names for editors. Here they load on first use, so that importing and --help stay quick.
 _STUB = Path(__file__).with_suffix(".pyi").read_text("utf-8")

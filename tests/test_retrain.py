@@ -1,7 +1,9 @@
 import logging
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -65,6 +67,18 @@ null_model(Corpus.load("corpus"), model=GeoWord2Vec.load("model"), checkpoint="s
     for corpus, changes in ((shifted, {"seed": 2}), (shifted, {"model": None}), (topical({"A": 20, "B": 20}), {})):
         with pytest.raises(InputError, match="from other data or options"):
             null_model(corpus, **options | changes)
+
+
+def test_a_checkpoint_is_refused_by_other_code_of_the_same_version(shifted, shifted_model, tmp_path, monkeypatch):
+    options = {"method": "retrain", "n_permutations": 3, "confidence": 0.5}
+    null_model(shifted, model=shifted_model, checkpoint=tmp_path / "saved", **options)
+    package = shutil.copytree(Path(replicates.__file__).parents[2], tmp_path / "gensim_geo")
+    with (package / "training" / "epochs.py").open("a") as source:
+        source.write("ANOTHER_SEED = 2\n")
+    monkeypatch.setattr(replicates, "__file__", package / "significance" / "usage" / "replicates.py")
+    monkeypatch.setattr(replicates, "_code_digest", replicates._code_digest.__wrapped__)
+    with pytest.raises(InputError, match=r"the checkpoint .* another version"):
+        null_model(shifted, model=shifted_model, checkpoint=tmp_path / "saved", **options)
 
 
 def test_a_dask_cluster_gives_the_same_table_and_gets_the_corpus_once(result, shifted, shifted_model):

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import cache
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -13,7 +14,6 @@ from typing import Any
 import joblib
 import numpy as np
 
-from ... import __version__
 from ...corpus.columns import Column
 from ...corpus.corpus import Corpus
 from ...errors import InputError
@@ -37,6 +37,14 @@ class Retraining:
     scheduler: Any = None  # a Dask client, or its scheduler's address
 
 
+@cache
+def _code_digest() -> str:
+    """What a seed gives can change while the version number does not, so replicates are keyed on the code itself."""
+    package = Path(__file__).parents[2]
+    sources = sorted(path.read_text("utf-8") for path in package.rglob("*.py"))
+    return hashlib.sha256("".join(sources).encode()).hexdigest()
+
+
 @dataclass
 class Job:
     """All that a worker needs. It is sent to each worker once."""
@@ -47,10 +55,11 @@ class Job:
     seed: int
     min_units: int
     measure: Callable[["Job", GeoWord2Vec], np.ndarray]  # what is kept of each model
+    code: str  # the digest of the code that made the job
 
     def fingerprint(self) -> str:
         design, contents, model = self.design, self.design.corpus.contents, self.template
-        settings = [__version__, self.seed, self.min_units, self.measure.__name__, model.options()]
+        settings = [self.code, self.seed, self.min_units, self.measure.__name__, model.options()]
         digest = hashlib.sha256(repr([*settings, contents.words, model.wv.index_to_key]).encode())
         names = [*model.facets, "author"] if model.max_author_tokens else model.facets
         columns = [design.corpus.column(name).codes for name in names]
@@ -63,6 +72,8 @@ class Job:
 
 def replicate(job: Job, number: int) -> tuple[int, np.ndarray]:
     """Replicate 0 has the real labels, and is trained like the others."""
+    if job.code != _code_digest():
+        raise InputError("a Dask worker has another version of gensim_geo. Install the same one on every machine.")
     random, design = Stream.REPLICATES.generator(job.seed, number), job.design
     unit_side = design.shuffled(random) if number else design.unit_side
     corpus = design.corpus.with_regions(Column(design.row_sides(unit_side), list(range(len(design.sides)))))
@@ -84,11 +95,14 @@ class Checkpoint:
         found = {}
         for path in self.folder.glob("replicate-*.npz"):
             details, arrays = storage.load(path, "replicate")
-            if details["fingerprint"] != self.fingerprint:
-                raise InputError(
-                    f"the checkpoint in {self.folder} is from other data or options. Use another folder, or empty it."
-                )
-            found[details["number"]] = arrays["scores"]
+            with storage.reporting_damage(path, "replicate"):
+                if details["fingerprint"] != self.fingerprint:
+                    raise InputError(
+                        f"the checkpoint in {self.folder} is from other data or options, or from another version of "
+                        "gensim_geo. Use another folder, or empty it."
+                    )
+                storage.check_array("its scores", arrays["scores"], np.float32, [None, None])
+                found[int(details["number"])] = arrays["scores"]
         return found
 
     def add(self, number: int, scores: np.ndarray) -> None:
@@ -179,4 +193,4 @@ def make_job(
     words = words.keep(rows >= 0, "it is not in the model's vocabulary").required()
     design = replace(design, corpus=corpus, row_unit=design.row_unit[kept])
     template = model.untrained_copy(seed=0, workers=1)
-    return Job(design, template, rows[rows >= 0], options.seed, options.min_units, measure), words
+    return Job(design, template, rows[rows >= 0], options.seed, options.min_units, measure, _code_digest()), words
