@@ -6,7 +6,15 @@ from numbers import Integral, Real
 
 
 class InputError(ValueError):
-    """The data or an option is wrong. The message names the cause and the fix."""
+    """The data or an option is wrong. The message names the cause and the fix.
+
+    >>> import gensim_geo as geo
+    >>> try:
+    ...     geo.frequency_test(geo.evaluation.demo_corpus(), "US", "GB")
+    ... except geo.InputError as error:
+    ...     print(error)
+    unknown region 'GB'. This corpus has: UK, US.
+    """
 
 
 class UnknownKeyError(InputError, KeyError):
@@ -28,10 +36,15 @@ def listing(names: Iterable[object], most: int = 12) -> str:
 
 
 def unknown_word(word: object, known: Sequence[str], why: str) -> UnknownKeyError:
-    close = get_close_matches(str(word).lower(), known[:30_000], 3, 0.75)
-    return UnknownKeyError(
-        f"unknown word {word!r}: {why}. " + (f"Did you mean: {listing(close)}?" if close else "Check its spelling.")
-    )
+    parts = str(word).lower().split()
+    if len(parts) > 1 and "_".join(parts) not in known:
+        return UnknownKeyError(
+            f"{word!r} is a phrase, and counts as a word only once it is joined: with join_phrases, or with "
+            f'gensim-geo compare --phrases "{" ".join(parts)}". Then ask for {"_".join(parts)}.'
+        )
+    close = ["_".join(parts)] if len(parts) > 1 else get_close_matches(str(word).lower(), known[:30_000], 3, 0.75)
+    advice = f"Did you mean: {listing(close)}?" if close else "Check its spelling."
+    return UnknownKeyError(f"unknown word {word!r}: {why}. {advice}")
 
 
 def check_whole(name: str, value: object, least: int, most: int | None = None) -> None:

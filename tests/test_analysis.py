@@ -209,3 +209,17 @@ def test_the_joint_model_knows_each_states_city():
     assert found.coverage.loc["city"].tolist() == [3, 3]
     assert found.summary.loc[("city", "JOINT"), "cosine"] > found.summary.loc[("city", "-GEO"), "cosine"]
     assert evaluation.state_answers().groupby("category")["region"].nunique()[["city", "state"]].tolist() == [50, 50]
+
+
+def test_the_papers_sem_is_standardised_across_words(converging):
+    plain = geo.distance_over_time(converging, period=10, min_windows=2)
+    paper = geo.distance_over_time(converging, period=10, min_windows=2, standardise="words")
+    z = plain.paths["distance"].groupby("window").transform(lambda values: (values - values.mean()) / np.std(values))
+    assert paper.table["sem"].tolist() == pytest.approx(z[paper.words].groupby("window").mean().tolist(), rel=1e-4)
+
+
+def test_a_phrase_is_told_how_to_become_a_word(shifted):
+    with pytest.raises(InputError, match='--phrases "t0w0 t0w1"'):
+        geo.explain(shifted, "t0w0 t0w1")
+    with pytest.raises(InputError, match="Did you mean: t0w0_t0w1"):
+        geo.explain(geo.join_phrases(shifted, ["t0w0 t0w1"]), "t0w0 t0w1")

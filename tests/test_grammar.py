@@ -170,3 +170,16 @@ def test_a_missing_or_blank_pipeline_gets_the_command():
 def test_a_pipeline_that_lacks_a_part_is_refused(nlp, missing, tags):
     with pytest.raises(InputError, match="whole trained pipeline"):
         pos_scores(lifts(), nlp=spacy.load("en_core_web_sm", exclude=[missing]), tags=tags)
+
+
+def test_a_word_with_empty_tags_is_skipped_for_that_reason(tmp_path):
+    def sentence(author):
+        tokens = [("um", "_"), ("lift", "NN" if author % 2 else "VB"), ("it", "PRP")]
+        lines = [f"{at}\t{word}\t_\t_\t{tag}\t_\t0\troot\t_\t_\n" for at, (word, tag) in enumerate(tokens, 1)]
+        return f"# region = {'AB'[author % 2]}\n# author = {author}\n{''.join(lines)}\n"
+
+    (tmp_path / "a.conllu").write_text("".join(map(sentence, range(16))))
+    result = pos_test(read_corpus(tmp_path / "a.conllu"), min_count=1)
+    assert result.skipped == {"um": "its fine tag is empty in too many of its uses"}
+    assert result.table["effect"].round(1).to_dict() == {"lift": 1, "it": 0}
+    assert result.shares.loc["lift"].index.tolist() == [("A", "VB"), ("B", "NN")]

@@ -101,6 +101,11 @@ def dialect_distances(
     words with more weight where there is more evidence. It does not grow as a region shrinks.
     ``method="retrain"`` gives the first paper's mean cosine, which does: read it against its null.
     Other options are as for :func:`null_model`.
+
+    >>> import gensim_geo as geo
+    >>> distances = geo.dialect_distances(geo.evaluation.demo_corpus())
+    >>> distances.pairs["significant"].to_dict()
+    {('UK', 'US'): True}
     """
     (settings, retraining), corpus = check_method(options, method, checkpoint, scheduler), as_corpus(corpus)
     design = settings.design(corpus if regions is None else corpus.select(regions), None, None)

@@ -139,6 +139,13 @@ def explain(
     Each sentence is as written and from another author. They are picked to show the difference;
     :func:`concordance` draws at random. With no region named, each is set against the rest.
     ``unit``, ``strata``, ``keep_copies`` and ``seed`` are those of the test that is to be explained.
+
+    >>> import gensim_geo as geo
+    >>> found = geo.explain(geo.evaluation.demo_corpus(), "boot", topn=15, examples=2)
+    >>> "garage" in found.contexts.query("region == 'UK'")["context"].tolist()
+    True
+    >>> found.examples["region"].tolist()
+    ['UK', 'UK', 'US', 'US']
     """
     corpus = as_corpus(corpus)
     for name, value in (("topn", topn), ("examples", examples), ("seed", seed)):

@@ -31,6 +31,7 @@ from ..support.storage import PathLike
 SHUFFLES = 99
 MAX_WINDOWS = 500
 NOISE_BANDS = 20
+STANDARDISED_BY = ("words", "null", "none")
 
 
 class Window(NamedTuple):
@@ -77,6 +78,7 @@ def distance_over_time(
     *,
     period: float = 5,
     min_windows: int | None = None,
+    standardise: str | None = None,
     method: str = "score",
     model: GeoWord2Vec | None = None,
     checkpoint: PathLike | None = None,
@@ -86,12 +88,26 @@ def distance_over_time(
     """The mean distance, in each window of ``period`` years, of the words that differ in every window.
 
     The distance is the ``effect`` of :func:`null_model`, which more text does not raise; with
-    ``method="retrain"`` it is the paper's standardised cosine. The null curve comes from choosing as
+    ``method="retrain"`` it is the cosine distance. The null curve comes from choosing as
     many words again under each shuffle, so it shows what the choosing alone produces.
 
     :param min_windows: choose the words that are significant in at least this many windows.
+    :param standardise: ``"words"`` turns the distances of each window into z-scores across all its words, as
+        the paper does. Sem_t then says how far the chosen words stand out, and cannot show all words
+        converging together. ``"null"`` measures each word against its own shuffles, which more text raises;
+        it is the default for retraining. ``"none"`` is the default otherwise.
+
+    >>> import gensim_geo as geo
+    >>> demo = geo.evaluation.demo_corpus()
+    >>> dated = [text._replace(time=2000 + 10 * (row % 2)) for row, text in enumerate(demo)]
+    >>> history = geo.distance_over_time(dated, "US", "UK", period=10)
+    >>> history.table.index.tolist(), "boot" in history.words
+    ([2000, 2010], True)
     """
     (settings, retraining), corpus = check_method(options, method, checkpoint, scheduler), as_corpus(corpus)
+    standardise = standardise or ("null" if retraining else "none")
+    if standardise not in STANDARDISED_BY:
+        raise InputError(f"standardise must be one of {listing(STANDARDISED_BY)}, not {standardise!r}.")
     check_non_negative("period", period)
     if not period or len((periods := corpus.periods(period)).labels) > MAX_WINDOWS:
         raise InputError(f"period={period} gives more than {MAX_WINDOWS} windows. Make it longer; it is in years.")
@@ -113,6 +129,7 @@ def distance_over_time(
         tested = _retrained(windows, settings, model, retraining)
     else:
         tested = _scored(design, periods, windows, settings)
+    tested = ((result, _standardised(distances, standardise)) for result, distances in tested)
     return _curves(windows, tested, needed, settings, notes)
 
 
@@ -157,9 +174,17 @@ def _retrained(windows: list[Window], options: Options, model: GeoWord2Vec | Non
     for start, part, _ in windows:
         folder = None if retraining.checkpoint is None else Path(retraining.checkpoint, str(start))
         result = retrain_test(part.compact(), options, model, replace(retraining, checkpoint=folder))
-        scores, nulls = np.column_stack([result.table["score"], result.nulls]), result.nulls.astype(float)
-        standardised = (scores - nulls.mean(1)[:, None]) / (nulls.std(1)[:, None] + 1e-12)
-        yield result, pd.DataFrame(standardised, result.table.index)
+        yield result, pd.DataFrame(np.column_stack([result.table["score"], result.nulls]), result.table.index)
+
+
+def _standardised(distances: pd.DataFrame, by: str) -> pd.DataFrame:
+    """``distances`` has a row for each word: its real distance, and then its shuffled ones."""
+    if by == "words":
+        return (distances - distances.mean()) / (distances.std(ddof=0) + 1e-12)
+    if by == "null":
+        nulls = distances.iloc[:, 1:]
+        return distances.sub(nulls.mean(axis=1), axis=0).div(nulls.std(axis=1, ddof=0) + 1e-12, axis=0)
+    return distances
 
 
 def _mean(values: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from ..model.geoword2vec import WELL_ATTESTED, Facets, GeoWord2Vec
 from ..scores import cosine_scores
 
 MOST_GROUPED = 5000
+FEWEST_FOR_DRIFT = 100  # words; the mean shift of fewer could be one group's own
 
 
 def nearest(
@@ -44,6 +45,12 @@ def neighbours(
 
     Only words that a region uses ``min_count`` times are its candidates: a rarer one has hardly
     left its main vector. A region that never uses ``word`` has an empty column.
+
+    >>> import gensim_geo as geo
+    >>> model = geo.GeoWord2Vec(geo.evaluation.demo_corpus(), vector_size=32, negative=5, window=5, workers=1)
+    >>> table = geo.neighbours(model, "boot", topn=5)
+    >>> table["UK"].columns.tolist(), len(table)
+    (['word', 'similarity'], 5)
     """
     check_whole("topn", topn, 1)
     columns = {}
@@ -69,6 +76,11 @@ def shifting_groups(
 
     :param words: those to group, best a test's significant words. By default the 300 that move most.
     :param similarity: the mean cosine between the shifts of a group's words must reach this.
+
+    >>> import gensim_geo as geo
+    >>> model = geo.GeoWord2Vec(geo.evaluation.demo_corpus(), vector_size=32, negative=5, window=5, workers=1)
+    >>> geo.shifting_groups(model, "UK").columns.tolist()
+    ['cohesion', 'words']
     """
     check_share("similarity", similarity)
     check_whole("min_size", min_size, 2)
@@ -81,10 +93,13 @@ def shifting_groups(
     words = [word for word in words if used[model.word_row(word)]]
     groups = []
     if len(words) >= min_size:
-        shifts = np.array([model.region_vector(word, region) - model.wv[word] for word in words], float)
-        # A differential takes every step that the main vector takes, so part of it merely repeats that vector.
-        mains = np.array([model.wv.get_vector(word, norm=True) for word in words], float)
-        shifts -= mains * np.einsum("ij,ij->i", shifts, mains)[:, None]
+        shifts = _shifts(model, region, words)
+        # Some of each shift is what the region does to all words. Left in, it would join them all in one group.
+        attested = np.flatnonzero(used >= WELL_ATTESTED)
+        if len(attested) >= FEWEST_FOR_DRIFT:
+            sample = [model.wv.index_to_key[row] for row in attested[:: -(-len(attested) // MOST_GROUPED)]]
+            drift = _shifts(model, region, sample).mean(0)
+            shifts -= np.outer(shifts @ drift, drift) / (drift @ drift + 1e-24)
         shifts /= np.linalg.norm(shifts, axis=1, keepdims=True) + 1e-12
         distances = np.maximum(1 - (shifts @ shifts.T)[np.triu_indices(len(words), 1)], 0)
         labels = hierarchy.fcluster(hierarchy.linkage(distances, "average"), 1 - similarity, "distance")
@@ -93,3 +108,12 @@ def shifting_groups(
             fit = (shifts[members] @ shifts[members].sum(0) - 1) / (len(members) - 1)
             groups.append((fit.mean(), [words[member] for member in members[np.argsort(-fit)]]))
     return pd.DataFrame(sorted(groups, reverse=True), columns=["cohesion", "words"]).rename_axis("group")
+
+
+def _shifts(model: GeoWord2Vec, region: Label, words: Sequence[str]) -> np.ndarray:
+    """The direction in which each word's vector moves in the region."""
+    shifts = np.array([model.region_vector(word, region) - model.wv[word] for word in words], float)
+    # A differential takes every step that the main vector takes, so part of it merely repeats that vector.
+    mains = np.array([model.wv.get_vector(word, norm=True) for word in words], float)
+    shifts -= mains * np.einsum("ij,ij->i", shifts, mains)[:, None]
+    return shifts / (np.linalg.norm(shifts, axis=1, keepdims=True) + 1e-12)

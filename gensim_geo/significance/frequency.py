@@ -37,6 +37,14 @@ def frequency_test(
 
     :param variants: sets such as ``[["truck", "lorry"]]``, or a mapping from names to sets. Each
         set is then tested for how its uses divide; see ``result.shares``.
+
+    >>> import gensim_geo as geo
+    >>> corpus = geo.evaluation.demo_corpus()
+    >>> result = geo.frequency_test(corpus, "US", "UK")
+    >>> bool(result.significant.loc["truck", "score"] > 0 > result.significant.loc["lorry", "score"])
+    True
+    >>> geo.frequency_test(corpus, variants=[["truck", "lorry"]]).significant.index.tolist()
+    ['truck/lorry']
     """
     settings = Options.of(options)
     if variants is not None and settings.words is not None:

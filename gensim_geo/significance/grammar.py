@@ -12,10 +12,10 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
-from .design.design import Design
+from .design.design import Design, testable_sides
 from .options import OptionKeywords, Options, shows_options
 from .result import Result
-from .words.candidates import find_candidates
+from .words.candidates import Candidates, find_candidates
 from .words.occurrences import unit_cap
 
 CATEGORIES = 16  # a word's rarer tags are tested as one
@@ -36,6 +36,13 @@ def pos_test(
 
     Regions and options are as for :func:`null_model`, and tagging as for :func:`pos_distributions`.
     ``score`` is the Jensen-Shannon divergence in bits, and ``result.shares`` holds the tags' shares.
+
+    >>> import gensim_geo as geo
+    >>> import pandas as pd
+    >>> texts = pd.DataFrame({"text": ["the_DT lift_NN", "to_TO lift_VB"] * 8, "region": ["UK", "US"] * 8})
+    >>> corpus = geo.read_corpus(texts.assign(author=range(16)), tagged="_")
+    >>> geo.pos_test(corpus, words=["lift"]).shares.index.tolist()
+    [('lift', 'UK', 'NN'), ('lift', 'US', 'VB')]
     """
     settings = Options.of(options)
     design = settings.design(as_corpus(corpus), a, b)
@@ -43,8 +50,9 @@ def pos_test(
 
 
 def compare_grammar(design: Design, options: Options, tagger: Tagger, uses_per_word: int | None = USES) -> Result:
-    words = find_candidates(design, options).shared(design, options.min_units)
-    uses, names = tagged_uses(tagger, design.row_unit, words.ids, uses_per_word, options.seed, options.workers)
+    shared = find_candidates(design, options).shared(design, options.min_units)
+    uses, names = tagged_uses(tagger, design.row_unit, shared.ids, uses_per_word, options.seed, options.workers)
+    words, uses = _with_tags(design, options, tagger, shared, uses)
 
     sided = uses.assign(side=design.unit_side[uses["group"]])
     tallies = sided.groupby(["word", "side", "tag"], as_index=False)["count"].sum()
@@ -66,5 +74,23 @@ def compare_grammar(design: Design, options: Options, tagger: Tagger, uses_per_w
         return Split(starts, rows["group"].to_numpy(np.int32)[first], counts)
 
     result = run_share_test("grammar", share_signal(split, np.diff(bounds)), tallies, design, words, options)
+    if untagged := len(shared.ids) - len(words.ids):
+        result.notes.append(f"Words not tested for grammar, because too few of their uses have a tag: {untagged:,}.")
     result.setup.tagger, result.setup.tags, result.setup.uses_per_word = tagger.source, tagger.kind, uses_per_word
     return result
+
+
+def _with_tags(
+    design: Design, options: Options, tagger: Tagger, words: Candidates, uses: pd.DataFrame
+) -> tuple[Candidates, pd.DataFrame]:
+    """Skip the words that enough units use, but too few with a tag."""
+    cells = uses.drop_duplicates(["word", "group"])
+    units = np.zeros_like(words.units)
+    np.add.at(units, (cells["word"].to_numpy(), design.unit_side[cells["group"].to_numpy()]), 1)
+    kept = np.any(testable_sides(units, options.min_units), axis=1)
+    reason = f"its {tagger.kind} tag is empty in too many of its uses"
+    if tagger.nlp is not None:
+        reason += ", or too few were sampled for tagging (uses_per_word)"
+    words = words.keep(kept, reason).required()
+    uses = uses[kept[uses["word"].to_numpy()]]
+    return words, uses.assign(word=(np.cumsum(kept) - 1)[uses["word"].to_numpy()]).reset_index(drop=True)

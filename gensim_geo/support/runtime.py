@@ -78,7 +78,12 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], workers: 
 
 @contextmanager
 def show_progress(shown: bool = True) -> Iterator[None]:
-    """Show progress bars for the long steps that run inside this ``with`` block."""
+    """Show progress bars for the long steps that run inside this ``with`` block.
+
+    >>> import gensim_geo as geo
+    >>> with geo.show_progress():
+    ...     result = geo.frequency_test(geo.evaluation.demo_corpus())
+    """
     token = _bars_shown.set(shown)
     try:
         yield
