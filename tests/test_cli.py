@@ -86,7 +86,8 @@ def test_commands_that_write_files(run, tmp_path):
     assert pd.read_csv(tmp_path / "lines.csv")["word"].tolist() == ["t0w0"] * 6
     assert "exists already" in call("export", run, "UK", "--out", tmp_path / "lines.csv")
     assert call("export", run, "UK", "--out", tmp_path / "uk.txt") == 0
-    assert KeyedVectors.load_word2vec_format(str(tmp_path / "uk.txt")).most_similar("t0w0")[5][0].startswith("t5")
+    nearest = KeyedVectors.load_word2vec_format(str(tmp_path / "uk.txt")).most_similar("t0w0")
+    assert all(word.startswith("t5") or word in ("t0w1", "t0w2") for word, _ in nearest)  # those two moved with it
     assert call("distances", run, "--out", tmp_path) == call("timeline", run, "--period", 10, "--out", tmp_path) == 0
     assert pd.read_csv(tmp_path / "distances.csv")["significant"].all()
     assert pd.read_csv(tmp_path / "timeline.csv")["window"].tolist() == [1900, 1910]

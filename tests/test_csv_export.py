@@ -10,5 +10,5 @@ def test_formulas_stay_text_in_csv(tmp_path):
         pd.DataFrame({"=a": [-1.5, 2], "region": ["+x", "ok"]}, pd.Index(["=1+1", "@sum"], name="word")),
         tmp_path / "a.csv",
     )
-    with (tmp_path / "a.csv").open(newline="") as file:
+    with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
         assert list(csv.reader(file)) == [["word", "'=a", "region"], ["'=1+1", "-1.5", "'+x"], ["'@sum", "2", "ok"]]

@@ -19,6 +19,7 @@ from ..corpus.encoding import GIVEN_TAGS
 from ..corpus.text.spelling import without_long_runs
 from ..corpus.tokenizers import TAG_PARTS
 from ..errors import InputError, listing
+from ..support.drafts import draft_folder
 from ..support.ragged import batches, bounds_of, gather_runs
 from ..support.runtime import progress_bar
 from ..support.storage import scratch_array
@@ -106,7 +107,8 @@ class Tagger:
 
     def _part(self, label: Any) -> str | None:
         parts = str(label).split(TAG_PARTS)
-        return parts[min(KINDS.index(self.kind), len(parts) - 1)] or None
+        part = parts[min(KINDS.index(self.kind), len(parts) - 1)]
+        return None if part in ("", "_") else part  # CoNLL-U writes _ for no tag
 
     def _stored(self) -> Column:
         tags = self.corpus.contents.tags
@@ -164,7 +166,8 @@ class Tagger:
             return
         import srsly
 
-        with tempfile.TemporaryDirectory(prefix="gensim_geo-") as folder:  # so the pipeline reaches each worker once
+        # Through a file, the pipeline reaches each worker once.
+        with draft_folder(Path(tempfile.gettempdir()), "gensim_geo-", mode=0o700) as folder:
             path = Path(folder, "pipeline.pickle")
             path.write_bytes(srsly.pickle_dumps(self.nlp))
             tasks = (joblib.delayed(_tag_in_worker)(path, self.disabled, chunk) for chunk in chunks)

@@ -1,7 +1,12 @@
 """The ``gensim-geo`` command. Heavy imports wait until a command runs, so that --help is quick."""
 
 import errno
+import signal
 import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import click
 
@@ -21,13 +26,37 @@ for _command in (*analyse.COMMANDS, *explore.COMMANDS):
     commands.add_command(_command)
 
 
+@contextmanager
+def _unwinding_when_stopped() -> Iterator[None]:
+    """By default these signals end the process at once, which would leave its unfinished files behind."""
+    numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)]
+    in_main_thread = threading.current_thread() is threading.main_thread()
+    numbers = [number for number in numbers if in_main_thread and signal.getsignal(number) is signal.SIG_DFL]
+
+    def handle_by(handler: Any) -> None:
+        for number in numbers:
+            signal.signal(number, handler)
+
+    def stop(number: int, _: Any) -> None:
+        handle_by(signal.SIG_IGN)  # a second signal must not cut the clearing short
+        sys.exit(128 + number)
+
+    handle_by(stop)
+    try:
+        yield
+    finally:
+        handle_by(signal.SIG_DFL)
+
+
 def main(arguments: list[str] | None = None) -> None:
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
     try:
-        commands(arguments, prog_name="gensim-geo")
+        with _unwinding_when_stopped():
+            # On Windows, Click would turn a quoted pattern into many arguments, which would be taken for regions.
+            commands(arguments, prog_name="gensim-geo", windows_expand_args=False)
     except (InputError, OSError, MemoryError) as error:
-        message = printable(str(error)) or "out of memory. Try --sample, or a smaller --vector-size."
+        message = printable(str(error)) or "out of memory. Use part of the text, as with gensim-geo compare --sample."
         if getattr(error, "errno", None) == errno.ENOSPC:
             message += " Large corpora use temporary files too; TMPDIR says where."
         sys.exit(f"error: {message}")

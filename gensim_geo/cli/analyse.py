@@ -15,6 +15,7 @@ import gensim_geo as geo
 from ..errors import InputError, listing
 from ..support.display import notes_text, printable, table_text
 from . import options, reading_options
+from .command_line import command_line
 from .options import FILE, FOLDER, Given
 
 if TYPE_CHECKING:
@@ -58,10 +59,13 @@ def compare(
     Name two regions to compare them, one to compare it with the rest, or none to compare all.
     CORPUS is a file, a quoted pattern, a folder with a folder per region, or an earlier --out.
     """
+    from ..significance.variants import named_sets
     from .comparison import Comparison
 
-    sets = [re.split(r'"?\s*[,;\t]\s*"?', line) for line in options.read_lines(variants) if line] if variants else []
-    Comparison(reading(corpus), settings, out, _two(regions), pos, tags, sets, not no_examples).run()
+    lines = options.read_lines(variants) if variants else []
+    sets = named_sets([re.split(r'"?\s*[,;\t]\s*"?', line) for line in lines if line]) if any(lines) else {}
+    command = command_line(click.get_current_context())
+    Comparison(reading(corpus), settings, out, _two(regions), pos, tags, sets, not no_examples, command).run()
 
 
 @click.command()
@@ -77,7 +81,8 @@ def demo(out: Path, seed: int) -> None:
     corpus = made.demo_corpus(seed)
     click.echo(f"This corpus is synthetic: {len(corpus):,} generated sentences, such as:")
     click.echo("\n".join(f"  {corpus[row].region}: {corpus.text(row)}" for row in (0, -1)))
-    results = Comparison(corpus, Settings.of({"seed": seed}, {}, {}), out, made.REGIONS).run()
+    settings, command = Settings(geo.Options(seed=seed)), command_line(click.get_current_context())
+    results = Comparison(corpus, settings, out, made.REGIONS, command=command).run()
     usage, frequency = (list(result.significant.index) for result in results)
     synonyms = [word for pair in made.SYNONYMS.values() for word in pair]
     for title, planted, listed in (("meaning", list(made.SENSES), usage), ("frequency only", synonyms, frequency)):
@@ -99,7 +104,6 @@ def demo(out: Path, seed: int) -> None:
 @options.with_progress
 def inspect(corpus: str, reading: Source) -> None:
     """Show how a file is read: the columns used, and what each region has."""
-
     read = reading(corpus).load()
     used = ", ".join(f"{role} = {column}" for role, column in read.contents.read_from.items())
     click.echo(printable(f"Columns used: {used}"))
@@ -121,10 +125,8 @@ def inspect(corpus: str, reading: Source) -> None:
 @options.with_progress
 def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source, testing: Given) -> None:
     """Measure the false-positive rate and the power on your own text."""
-
-    table = geo.evaluation.calibrate(
-        reading(corpus).load_for(geo.Options.of(testing)), *_two(regions), deals=deals, **testing
-    )
+    read = reading(corpus).load_for(geo.Options.of(testing))
+    table = geo.evaluation.calibrate(read, *_two(regions), deals=deals, **testing)
     for name, row in table.iterrows():
         form = ",.0f" if name in ("tested", "listed") else ".2f" if name.startswith("AP") else ".1%"
         deal_figures = ", ".join(format(value, form) for value in row.drop("mean"))
@@ -142,10 +144,11 @@ def _report(found: Any, corpus: geo.Corpus, tables: dict[str, Any], image: str, 
     import matplotlib
 
     from ..support.csv_export import write_csv
+    from .pipeline import show
 
     matplotlib.use("agg")
     found.notes[:0] = corpus.notes
-    click.echo(repr(found))
+    show(repr(found))
     files = {name: partial(write_csv, table) for name, table in tables.items()}
     return {**files, image: lambda path: draw(found).figure.savefig(path, dpi=150)}
 
@@ -172,18 +175,17 @@ def distances(corpus: str, regions: tuple[str, ...], out: Path | None, reading: 
 @click.argument("corpus")
 @click.argument("regions", nargs=-1, metavar="[REGION [REGION]]")
 @click.option("--period", type=float, default=5, show_default=True, help="Years in a window.")
+@click.option(
+    "--standardise",
+    type=click.Choice(["words", "null", "none"]),
+    help="Distances as z-scores across words, as in the paper, or against each word's own null.",
+)
 @click.option("--min-windows", type=int, help="Follow the words significant in this many windows.  [default: all]")
 @click.option("--out", type=FOLDER, metavar="DIR", help="A folder for the tables and the plot.")
 @reading_options.reading
 @options.analysis
 def timeline(
-    corpus: str,
-    regions: tuple[str, ...],
-    period: float,
-    min_windows: int | None,
-    out: Path | None,
-    reading: Source,
-    settings: Settings,
+    corpus: str, regions: tuple[str, ...], out: Path | None, reading: Source, settings: Settings, **windows: Any
 ) -> None:
     """Follow the distance between two regions over time."""
     from .pipeline import run
@@ -191,7 +193,7 @@ def timeline(
     a, b = _two(regions)
 
     def analysis(read: geo.Corpus) -> Files:
-        found = geo.distance_over_time(read, a, b, period=period, min_windows=min_windows, **settings.keywords(read))
+        found = geo.distance_over_time(read, a, b, **windows, **settings.keywords(read))
         tables = {"timeline.csv": found.table, "paths.csv": found.paths}
         return _report(found, read, tables, "timeline.png", geo.plot.distance_over_time)
 

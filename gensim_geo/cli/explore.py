@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,10 @@ import click
 
 import gensim_geo as geo
 
-from ..errors import InputError
-from ..support.display import printable, table_text
+from ..errors import InputError, listing
+from ..support.display import WIDTH, printable, table_text
 from .options import FOLDER
-from .run_folder import CORPUS, MODEL, saved
+from .run_folder import CORPUS, MODEL, USAGE, saved
 
 run_argument = click.argument("run", type=FOLDER)
 top_option = click.option("--top", type=click.IntRange(1), default=10, show_default=True)
@@ -22,24 +23,23 @@ label_option = click.option(
 
 
 def _model(run: Path) -> geo.GeoWord2Vec:
-
     return geo.GeoWord2Vec.load(saved(run, MODEL), mmap="r")
 
 
 def _corpus(run: Path) -> geo.Corpus:
-
     return geo.Corpus.load(saved(run, CORPUS))
 
 
 def _usage(run: Path) -> geo.Result:
+    return geo.Result.load(saved(run, USAGE), "r")
 
-    return geo.Result.load(saved(run, "usage.npz"), "r")
 
-
-def _word(model: geo.GeoWord2Vec, spelling: str) -> str:
+def _word(run: Path, model: geo.GeoWord2Vec, spelling: str) -> str:
     from ..corpus.tokenizers import normalise
 
-    return spelling if spelling in model.wv.key_to_index else normalise(spelling)
+    if spelling in model.wv.key_to_index:
+        return spelling
+    return normalise(spelling, _corpus(run).contents.language if (run / CORPUS).is_file() else None)
 
 
 def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
@@ -47,7 +47,6 @@ def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _print(table: Any) -> None:
-
     click.echo(table_text(table) or "(none)")
 
 
@@ -66,7 +65,7 @@ def _new_file(path: Path) -> Path:
 def neighbours(run: Path, word: str, regions: tuple[str, ...], top: int, labels: tuple[str, ...]) -> None:
     """Show a word's nearest words in each region."""
     model = _model(run)
-    table = geo.neighbours(model, _word(model, word), regions or None, topn=top, facets=_facets(labels))
+    table = geo.neighbours(model, _word(run, model, word), regions or None, topn=top, facets=_facets(labels))
     _print(table if table.shape[1] <= 10 else table.xs("word", axis=1, level=1).dropna(axis=1, how="all").T)
 
 
@@ -81,7 +80,7 @@ def counterparts(run: Path, word: str, source: str, target: str, top: int) -> No
     import pandas as pd
 
     model = _model(run)
-    pairs = model.counterparts(_word(model, word), source, target, topn=top)
+    pairs = model.counterparts(_word(run, model, word), source, target, topn=top)
     _print(pd.DataFrame(pairs, columns=["word", "similarity"]).set_index("word"))
 
 
@@ -127,16 +126,19 @@ def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines
 @run_argument
 @click.argument("region")
 @click.option("--similarity", type=float, default=0.25, show_default=True, help="How alike a group's shifts must be.")
-def groups(run: Path, region: str, similarity: float) -> None:
+@click.option("--top", type=click.IntRange(1), default=25, show_default=True, help="Words shown of each group.")
+def groups(run: Path, region: str, similarity: float, top: int) -> None:
     """Group the listed words that shift together in a region."""
     from ..analysis.neighbours import MOST_GROUPED, shifting_groups
 
     model, listed = _model(run), _usage(run).significant.index
     words = [word for word in listed if word in model.wv.key_to_index][:MOST_GROUPED]
     table = shifting_groups(model, region, words, similarity=similarity)
-    lines = [f"{row.cohesion:.2f}  {', '.join(row.words)}" for row in table.itertuples()]
-    advice = f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity."
-    click.echo(printable("\n".join(lines)) or advice)
+    if table.empty:
+        click.echo(f"No three of the {len(words):,} listed words shift alike. Try a lower --similarity.")
+    for cohesion, members in table.itertuples(index=False):
+        line = printable(f"{cohesion:.2f}  {listing(members, top)}")
+        click.echo(textwrap.fill(line, WIDTH, subsequent_indent=" " * 6, break_on_hyphens=False))
 
 
 @click.command()

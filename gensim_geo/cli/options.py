@@ -77,16 +77,19 @@ testing = group(
 )
 retraining = group(
     "retraining",
-    option("--method NAME", "score, or retrain for the paper's Algorithm 1.  [default: score]"),
+    option("--method NAME", "score, or retrain for the paper's Algorithm 1 and its settings.  [default: score]"),
     option("--checkpoint DIR", "For retrain: a folder from which a killed run resumes."),
     option("--scheduler ADDRESS", "For retrain: a Dask scheduler."),
 )
 training = group(
     "training",
-    option("--vector-size N", "[default: 200]", type=int),
-    option("--window N", "[default: 10]", type=int),
-    option("--epochs N", "[default: 5]", type=int),
-    option("--negative N", "Use negative sampling in place of hierarchical softmax.", type=int),
+    option(
+        "--paper-settings", "Train as the first paper does: hierarchical softmax, 200 dimensions, window 10. Slower."
+    ),
+    option("--vector-size N", "[default: 64]", type=int),
+    option("--window N", "[default: 5]", type=int),
+    option("--epochs N", "[default: 5; 3 for a large corpus, more for a tiny one]", type=int),
+    option("--negative N", "Negative samples; 0 for hierarchical softmax.  [default: 5]", type=int),
     option("--l2 WEIGHT", "The squared-L2 penalty.  [default: 0]", type=float),
     option("--max-author-tokens N", "The most that one author adds to an epoch.", type=int),
     option("--facet COL", "Give its labels vectors too, such as decade. Repeatable.", "trained_facets", multiple=True),
@@ -108,8 +111,9 @@ def analysis(command: Callable[..., Any]) -> Any:
 
     @wraps(command)
     def settled(testing: Given, retraining: Given, training: Given, **values: Any) -> None:
-        from .pipeline import Settings
+        from ..significance.usage.score_test import check_method
+        from .pipeline import Settings, Training
 
-        command(settings=Settings.of(testing, retraining, training), **values)
+        command(settings=Settings(*check_method(testing, **retraining), Training(**training)), **values)
 
     return testing(retraining(training(with_progress(settled))))

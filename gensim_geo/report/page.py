@@ -19,8 +19,8 @@ from ..errors import InputError
 from ..model.geoword2vec import GeoWord2Vec
 from ..significance.design.design import Design
 from ..significance.result import Result
+from ..support.drafts import PathLike, replacing
 from ..support.notes import shareable
-from ..support.storage import PathLike, replacing
 from .encoding import as_json
 from .evidence import Evidence, gather_evidence
 from .reproduce import python_calls

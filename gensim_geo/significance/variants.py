@@ -13,7 +13,7 @@ from .categories import Split, run_share_test, share_signal
 from .design.design import Design
 from .options import Options
 from .result import Result
-from .words.candidates import count_sets, count_uses
+from .words.candidates import Candidates, count_sets, count_uses
 from .words.pooled_counts import count_pooled
 
 Variants = Sequence[Sequence[str]] | Mapping[str, Sequence[str]]
@@ -32,7 +32,10 @@ def named_sets(variants: Variants) -> dict[str, list[str]]:
     return {str(name): as_list(group) for name, group in variants.items()}
 
 
-def compare_variants(design: Design, options: Options, sets: dict[str, list[str]]) -> Result:
+def variant_words(
+    design: Design, sets: dict[str, list[str]]
+) -> tuple[Candidates, dict[str, dict[int, str]], list[str]]:
+    """The sets that can be tested, their members by id, and notes on absent members."""
     corpus, skipped, members, notes = design.corpus, {}, {}, list[str]()
     for name, group in sets.items():
         found = {index: word for word in group if (index := corpus.look_up(word)) >= 0}
@@ -43,6 +46,11 @@ def compare_variants(design: Design, options: Options, sets: dict[str, list[str]
         else:
             skipped[name] = "fewer than two of its variants are in the corpus"
     words = count_sets(design, {name: list(found) for name, found in members.items()}, skipped).required()
+    return words, members, notes
+
+
+def compare_variants(design: Design, options: Options, sets: dict[str, list[str]]) -> Result:
+    words, members, notes = variant_words(design, sets)
     each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
     places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]
     pools, widest = count_pooled(design, each.ids, options), max(map(len, places))

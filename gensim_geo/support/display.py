@@ -11,6 +11,7 @@ if TYPE_CHECKING:  # the command line imports this before it knows whether it wi
     import pandas as pd
 
 ROWS_SHOWN = 20
+WIDTH = 110  # of wrapped text
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
@@ -28,7 +29,7 @@ def table_text(table: pd.DataFrame) -> str:
 
 
 def notes_text(notes: list[str]) -> str:
-    return "\n".join(textwrap.fill(printable(f"Note: {note}"), 110, subsequent_indent="  ") for note in notes)
+    return "\n".join(textwrap.fill(printable(f"Note: {note}"), WIDTH, subsequent_indent="  ") for note in notes)
 
 
 class Displayed:

@@ -11,7 +11,6 @@ import mmap
 import os
 import struct
 import tempfile
-import uuid
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +23,8 @@ from numpy.typing import DTypeLike
 
 from ..errors import InputError
 from .codecs import compression
+from .drafts import PathLike as PathLike
+from .drafts import replacing
 
 FORMAT_VERSION = 2
 ALIGNMENT = 64
@@ -32,7 +33,6 @@ UNPACKED_BYTES = 256 << 20  # a compressed array up to this size is unpacked in 
 _MANIFEST = "manifest.json"
 _ZIP_HEADER, _ZIP64_FIELD, _PADDING_FIELD = 30, 20, 0xD935
 
-PathLike = str | os.PathLike[str]
 MapMode = Literal["r", "c"] | None
 
 
@@ -41,25 +41,6 @@ class _Compressed(NamedTuple):
     shape: Sequence[int]
     sizes: list[int]  # of its blocks, in bytes
     as_steps: bool
-
-
-@contextmanager
-def replacing(path: PathLike) -> Iterator[IO[bytes]]:
-    """A file that takes the place of ``path`` if the block ends well, and vanishes if not."""
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise InputError(f"cannot write {path}: there is no folder {target.parent}.")
-    draft = target.with_name(f".{uuid.uuid4().hex}.part")
-    try:
-        with draft.open("xb") as file:
-            if target.exists():
-                draft.chmod(target.stat().st_mode)
-            yield file
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save(
