@@ -12,7 +12,7 @@ from ..support.ragged import batches, bounds_of, gather
 from ..support.runtime import kernel
 from ..support.storage import GrowingArray, check_array, check_bounds
 from .columns import MISSING, Column, recode
-from .tokenizers import as_texts, utf8
+from .text.tokens import as_texts, utf8
 
 BATCH_TOKENS = 1 << 21
 

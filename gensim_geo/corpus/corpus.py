@@ -17,7 +17,8 @@ from .contents import Contents, Written
 from .encoding import RESERVED, encode_sentences
 from .privacy import hide_addresses
 from .sentence import RegionSentence
-from .tokenizers import from_callable, normalise
+from .text.spelling import normalise
+from .tokenizers import from_callable
 
 PERIODS = {"year": 1, "decade": 10, "century": 100}
 NO_AUTHOR = frozenset(

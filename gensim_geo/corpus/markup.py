@@ -1,6 +1,5 @@
 """Undoing the conventions of a source, such as HTML tags or Reddit's quoted lines, and noticing them."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +11,7 @@ from ..errors import InputError, listing
 AS_IT_IS = "none"
 FULL_SHARE = 0.05  # of the texts; from here on, markup that was not named is refused
 NOTED_SHARE = 0.001
-_ENOUGH_IN_ONE_FILE = 20  # marked texts, to refuse a file whatever the others hold
+_ENOUGH_IN_A_BATCH = 20  # marked texts, to refuse at once, whatever the rest of the corpus holds
 _LOOKED_AT = 500  # texts of a batch, drawn at random because files often take the regions in turn
 
 
@@ -85,10 +84,13 @@ class Cleaner:
         if markup not in (None, AS_IT_IS, *MARKUPS):
             raise InputError(f"unknown markup {markup!r}. Choose from: {listing([*MARKUPS, AS_IT_IS])}.")
         self.markup, self._random = markup, np.random.default_rng(0)
-        self._texts, self._marked = Counter[str](), {name: Counter[str]() for name in MARKUPS}  # by source
+        self._texts, self._marked = 0, dict.fromkeys(MARKUPS, 0.0)
 
     def clean(self, texts: pa.Array, source: str) -> pa.Array:
-        """The texts without their markup. One that held nothing else comes back blank."""
+        """The texts without their markup. One that held nothing else comes back blank.
+
+        ``source`` names the file in which the batch starts.
+        """
         if self.markup is None:
             self._look_at(texts, source)
         elif self.markup != AS_IT_IS:
@@ -100,19 +102,20 @@ class Cleaner:
         sample = texts
         if len(texts) > _LOOKED_AT:
             sample = texts.take(self._random.choice(len(texts), _LOOKED_AT, replace=False))
-        self._texts[source] += len(texts)
-        for name, marked in self._marked.items():
-            found = pc.match_substring_regex(sample, MARKUPS[name].sign).true_count
-            marked[source] += found * len(texts) // max(len(sample), 1)
-            if marked[source] >= max(_ENOUGH_IN_ONE_FILE, FULL_SHARE * self._texts[source]):
-                raise _refusal(name, marked[source] / self._texts[source], f" in {source}")
+        self._texts += len(texts)
+        for name, markup in MARKUPS.items():
+            found = pc.match_substring_regex(sample, markup.sign).true_count
+            share = found / max(len(sample), 1)
+            self._marked[name] += share * len(texts)
+            if found >= _ENOUGH_IN_A_BATCH and share >= FULL_SHARE:
+                raise _refusal(name, share, f" in a part of the corpus (from {source})")
 
     def finish(self) -> list[str]:
         """A note on each markup of which there was a little."""
         notes = []
         for name, marked in self._marked.items():
-            share = marked.total() / max(self._texts.total(), 1)
-            if share >= FULL_SHARE and marked.total() > 1:
+            share = marked / max(self._texts, 1)
+            if share >= FULL_SHARE and round(marked) > 1:
                 raise _refusal(name, share, "")
             if share >= NOTED_SHARE:
                 notes.append(

@@ -14,11 +14,10 @@ import pyarrow as pa
 
 from ..errors import InputError
 from .text.addresses import PLACEHOLDERS, find_addresses
-from .text.characters import INVISIBLE, JOINERS, character_classes
+from .text.characters import character_classes
 from .text.scanner import scan
 from .text.spelling import decode_entities, normalise, without_entities, without_long_runs
 from .text.tokens import Located, Tokens, collect, from_utf8, not_text, utf8, with_placeholders
-from .text.tokens import as_texts as as_texts
 
 SPACES = "spaces"
 TAG_PARTS = "\x1f"  # between the fine, coarse and morphological tags and the lemma of a stored tag
@@ -50,7 +49,7 @@ def choose(tokenizer: Any = None, language: str | None = None, tagged: str | Non
     if language and not re.fullmatch("[a-z]{2,3}", language):
         raise InputError(f"language must be a code such as 'tr' or 'de', not {language!r}.")
     split = partial(_split_tagged, separator=tagged) if tagged else _split_at_spaces
-    return Splitter(split, partial(normalise, language=language), language)
+    return Splitter(split, partial(normalise, language=language), language, threads=not tagged)
 
 
 def tokenize(text: str) -> list[str]:
@@ -75,16 +74,17 @@ def _default_word(form: str) -> str:
     return word + "." if "." in word and _INITIALS.fullmatch(word) else word  # U.S is U.S.
 
 
-def _find_tokens(data: np.ndarray, bounds: np.ndarray) -> tuple[int, tuple[np.ndarray, ...]]:
+def _find_tokens(data: np.ndarray, bounds: np.ndarray, at_spaces: bool = False) -> tuple[int, tuple[np.ndarray, ...]]:
     most = len(data)  # untouched pages of these arrays cost nothing
     lengths, spans = np.empty(len(bounds) - 1, np.int64), np.empty((most, 2), np.int32)
     found = lengths, spans, np.empty(most, np.uint8), np.zeros(most + 1, np.int64)
-    return scan(data, bounds, find_addresses(data, bounds), character_classes(), found), found
+    addresses = np.zeros((0, 3), np.int64) if at_spaces else find_addresses(data, bounds)
+    return scan(data, bounds, addresses, character_classes(), at_spaces, found), found
 
 
-def _scan(texts: pa.Array) -> Tokens:
+def _scan(texts: pa.Array, at_spaces: bool = False) -> Tokens:
     texts = without_entities(texts)
-    count, (lengths, spans, form_bytes, form_bounds) = _find_tokens(*utf8(texts))
+    count, (lengths, spans, form_bytes, form_bounds) = _find_tokens(*utf8(texts), at_spaces)
     coded = from_utf8(form_bytes, form_bounds[: count + 1]).dictionary_encode()
     forms, form_ids = coded.dictionary.to_pylist(), coded.indices.to_numpy()
     capitals = np.array([form[0].isupper() for form in forms], bool)[form_ids]
@@ -95,11 +95,7 @@ DEFAULT = Splitter(_scan, _default_word, threads=True)
 
 
 def _split_at_spaces(texts: pa.Array) -> Tokens:
-    def locate(text: str) -> Located:
-        return ((word[0], *word.span()) for word in re.finditer(r"\S+", text) if word[0].strip(INVISIBLE + JOINERS))
-
-    plain = without_entities(texts).to_pylist()
-    return with_placeholders(collect(plain, map(locate, plain)))
+    return with_placeholders(_scan(texts, at_spaces=True))
 
 
 def _split_tagged(texts: pa.Array, separator: str) -> Tokens:

@@ -13,8 +13,9 @@ import pyarrow.compute as pc
 from ..corpus.corpus import Corpus
 from ..corpus.encoding import Encoder, as_counts, check_region_count, text_batches
 from ..corpus.markup import Cleaner
+from ..corpus.text.tokens import as_texts
 from ..corpus.times import TimeError, as_years
-from ..corpus.tokenizers import Splitter, as_texts
+from ..corpus.tokenizers import Splitter
 from ..errors import EmptyCorpusError, listing
 from ..support.notes import Note
 from ..support.polygons import Locator

@@ -1,4 +1,4 @@
-"""The default tokeniser's kernel: finds the tokens in UTF-8 bytes."""
+"""The kernel that finds the tokens in UTF-8 bytes: the default tokeniser's, or those between spaces."""
 
 import numpy as np
 
@@ -111,9 +111,25 @@ def _token(data: np.ndarray, at: int, end: int, classes: np.ndarray, in_italics:
     return True, max(stop, longer)
 
 
+@inner_kernel
+def _between_spaces(data: np.ndarray, start: int, end: int, classes: np.ndarray) -> tuple[bool, int]:
+    """As ``_token``. Marks and invisible characters make no token on their own."""
+    at, visible = start, False
+    while True:
+        kind, _, after = peek(data, at, end, classes)
+        if kind == SPACE:
+            return visible, after if at == start else at
+        at, visible = after, visible or kind != MARK
+
+
 @kernel
 def scan(
-    data: np.ndarray, bounds: np.ndarray, addresses: np.ndarray, classes: np.ndarray, found: tuple[np.ndarray, ...]
+    data: np.ndarray,
+    bounds: np.ndarray,
+    addresses: np.ndarray,
+    classes: np.ndarray,
+    at_spaces: bool,
+    found: tuple[np.ndarray, ...],
 ) -> int:
     """Fill ``found`` for the texts between ``bounds``. Returns the number of tokens.
 
@@ -130,7 +146,10 @@ def scan(
                 if data[at] == 32:
                     at += 1
                     continue
-                is_token, stop = _token(data, at, end, classes, at > base and data[at - 1] == _UNDERSCORE)
+                if at_spaces:
+                    is_token, stop = _between_spaces(data, at, end, classes)
+                else:
+                    is_token, stop = _token(data, at, end, classes, at > base and data[at - 1] == _UNDERSCORE)
                 if is_token:
                     for i in range(at, stop):
                         form_bytes[filled] = data[i]
