@@ -76,7 +76,7 @@ def with_every_note(posts, folder):
     pd.DataFrame({"author": posts["author"].unique(), "street": MARKER}).to_csv(folder / "people.csv", index=False)
     filters = [f"screen_name!={MARKER}-x", f"street = {MARKER}", f"doc!={MARKER},{MARKER}2"]
     joining = ["--metadata", folder / "people.csv", "--on", "author", "--facet", "town", "--strata", "town"]
-    return [folder / "posts", *joining, *(f"--where={rule}" for rule in filters), "--phrases"]
+    return [folder / "posts", *joining, *(f"--where={rule}" for rule in filters), "--phrases=auto"]
 
 
 def by_language(posts, folder):
@@ -101,6 +101,32 @@ def conllu_lemmas(posts, folder):
         lines.append("")
     (folder / "posts.conllu").write_text("\n".join(lines), "utf-8")
     return [folder / "posts.conllu", "--lemmas", "given", "--pos", "given"]
+
+
+def elements(posts, token):
+    opening = '<text id="{0.doc}" region="{0.region}" author="{0.author}">\n<s>\n'
+    texts = (opening.format(post) + "".join(map(token.format, post.words)) for post in posts.itertuples())
+    return "".join(f"{text}</s>\n</text>\n" for text in texts)
+
+
+def vertical(posts, folder):
+    (folder / f"{MARKER}.vert").write_text(elements(posts, "{0}\tNN\t{0}\n"), "utf-8")
+    return [folder / f"{MARKER}.vert", "--lemmas", "given"]
+
+
+def xml_words(posts, folder):
+    words = elements(posts, '<w pos="NN" lemma="{0}">{0}</w> ')
+    (folder / f"{MARKER}.xml").write_text(f"<corpus>{words}</corpus>", "utf-8")
+    return [folder / f"{MARKER}.xml", "--text", "s"]
+
+
+def files_named_after_informants(posts, folder):
+    (folder / "posts").mkdir()
+    for (region, author), rows in posts.groupby(["region", "author"]):
+        text = "\n\n".join(rows["words"].str.join(" "))
+        (folder / "posts" / f"{MARKER}_{region}_{author}.txt").write_text(text, "utf-8")
+    (folder / "posts" / f"{MARKER}_US_{MARKER}-silent.txt").touch()
+    return [folder / "posts", "--name-pattern", MARKER + "_{region}_{author}.txt"]
 
 
 def saved(corpus, folder):
@@ -144,6 +170,9 @@ def readings(data):
         at_spaces,
         tagged,
         conllu_lemmas,
+        vertical,
+        xml_words,
+        files_named_after_informants,
         by_a_function_that_rewrites,
         lists_of_words_with_phrases,
         saved_in_format_1,
