@@ -54,6 +54,10 @@ def test_words_that_move_together_form_a_group():
     )
     groups = geo.shifting_groups(model, "B", list(moves))
     assert sorted(map(sorted, groups["words"])) == [list(moves)[:4], list(moves)[4:]]
+    # A shift that the region gives to every word must not join them all.
+    table, common = model.differentials, np.random.default_rng(0).normal(size=24).astype(np.float32)
+    table.vectors[:, :24] += 2 * table.vectors[:, :24].std() * common
+    assert max(map(len, geo.shifting_groups(model, "B", model.wv.index_to_key)["words"])) < len(model.wv) / 2
 
 
 def test_a_tree_of_dialects_is_recovered_though_sizes_differ_tenfold():

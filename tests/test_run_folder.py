@@ -19,6 +19,8 @@ from gensim_geo.cli import comparison, main
 from gensim_geo.cli.run_folder import OutputFolder
 from gensim_geo.support.csv_export import write_csv
 
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it sends signals and reads the memory map")
+
 # A command that writes as compare does, and waits in the middle of a file.
 WRITER = """
 import sys
@@ -58,8 +60,9 @@ def rerun(folder):
     write_csv(pd.DataFrame({"a": [1]}), folder / "other.csv")
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
-def test_a_stopped_run_leaves_nothing(writer, tmp_path, number):
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_stopped_run_leaves_nothing(writer, tmp_path, name):
+    number = getattr(signal, name)
     assert copies(tmp_path) == 2
     writer.send_signal(number)
     assert writer.wait() == 128 + number
