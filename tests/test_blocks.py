@@ -46,11 +46,10 @@ def test_passages_beyond_the_fitted_sample_join_their_authors(speeches, monkeypa
     assert gathered(speeches, make_design(withheld(speeches))) > 0.6
 
 
-def test_a_file_in_author_order_keeps_its_adjacent_blocks(speeches):
-    in_order = [s._replace(words=[*s.words[:-1], f"{s.words[-1]}.{s.doc}"]) for s in speeches]
-    in_order.sort(key=lambda s: (s.author, s.doc))
-    assert np.count_nonzero(np.diff(make_design(withheld(in_order)).row_unit)) == 49
-    assert make_design(withheld(in_order, keep_docs=True)).unit == "doc"
+def test_a_few_long_documents_stay_the_units_unless_they_share_authors(speeches):
+    in_thirds = [s._replace(doc=f"{s.author}.{s.doc % 3}") for s in speeches]
+    assert make_design(withheld(in_thirds, keep_docs=True)).unit == "block"
+    assert make_design(withheld([s._replace(doc=s.author) for s in speeches], keep_docs=True)).unit == "doc"
 
 
 def test_shuffled_texts_with_hidden_authors_are_refused_unless_blocks_are_asked_for(speeches):

@@ -131,9 +131,8 @@ def test_units_fall_back_from_authors_to_documents_to_blocks():
     sentences = topical_sentences({"A": 5, "B": 5}, texts=50)
     assert make_design(Corpus(s._replace(author=None, doc=s.author) for s in sentences)).unit == "doc"
     design = make_design(Corpus(s._replace(author="[deleted]") for s in sentences))
-    assert (design.unit, design.side_units.tolist(), set(design.unit_sizes)) == ("block", [25, 25], {80})
-    assert np.count_nonzero(np.diff(design.row_unit)) == 49
-    assert "assumes that blocks are independent" in design.notes[0]
+    assert (design.unit, design.side_units.tolist()) == ("block", [25, 25])
+    assert "No author is known" in design.notes[0]
 
 
 def test_placeholders_and_an_authors_smaller_region_are_set_aside():

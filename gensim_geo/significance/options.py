@@ -25,8 +25,8 @@ class Options:
 
     :param words: test only these, chosen in advance, and correct over them alone.
     :param unit: the column whose labels are shuffled, ``"text"`` or ``"block"``. By default the
-        author, failing that the document, failing that blocks. Documents that seem to share authors
-        become blocks too.
+        author, failing that the document, failing that blocks. Documents become blocks too if they
+        are many, or seem to share authors.
     :param strata: columns to shuffle within, such as ``"decade"`` or ``["decade", "genre"]``.
     :param fdr: the false discovery rate of the list.
     :param confidence: the coverage of the intervals.

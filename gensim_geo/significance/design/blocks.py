@@ -7,6 +7,7 @@ import numpy as np
 from ...corpus.columns import totals_by
 from ...corpus.corpus import Corpus
 from ...support.ragged import bounds_of
+from .passages import PASSAGE_TOKENS, Passages
 from .regrouping import regroup
 
 BLOCKS = 50
@@ -14,7 +15,6 @@ BLOCKS_PER_SIDE = 8  # on average, where there are many sides
 FEWEST_BLOCKS = 5  # on the smaller of two sides
 MOST_BLOCKS = 2000
 MOST_REGROUPED = 25  # blocks of one part; finer ones would split its prolific authors
-PASSAGE_TOKENS = 300
 
 
 def block_size(side_sizes: np.ndarray) -> float:
@@ -41,5 +41,6 @@ def cut_blocks(
             own = blocks[start:stop]
             opens = np.diff(position[start:stop] // PASSAGE_TOKENS + own + pieces[start:stop], prepend=-1) > 0
             bounds = np.flatnonzero(np.append(opens, True))
-            own[:] = np.repeat(regroup(corpus.contents, rows[start:stop], bounds, own[opens]), np.diff(bounds))
+            passages = Passages(corpus.contents.tokens, corpus.contents.offsets, rows[start:stop], bounds)
+            own[:] = np.repeat(regroup(passages, own[opens]), np.diff(bounds))
     return bounds_of(made)[parts] + blocks

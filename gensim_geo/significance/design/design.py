@@ -80,6 +80,11 @@ class Design:
     def side_units(self) -> np.ndarray:
         return np.bincount(self.unit_side, minlength=len(self.sides))
 
+    @property
+    def design_effect(self) -> float:
+        """How many times the variance that shuffling shows is allowed for: 1 where the units are independent."""
+        return self.stand_in.design_effect if self.stand_in else 1.0
+
     def row_sides(self, unit_side: np.ndarray | None = None) -> np.ndarray:
         return np.append(self.unit_side if unit_side is None else unit_side, np.int32(MISSING))[self.row_unit]
 
@@ -105,7 +110,7 @@ class Design:
         return float(np.exp(log_mirrors - log_splits))
 
     def check(self, fdr: float) -> None:
-        if self.stand_in is StandIn.UNSAFE:
+        if self.stand_in and self.stand_in.unsafe:
             raise InputError(
                 "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
                 "words. One person's habits could not be told from a region's, and most of the list could be false. "
@@ -114,6 +119,11 @@ class Design:
             )
         more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
         units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
+        if self.unit == "doc" and self.corpus.contents.read_from.get("doc") == "path":
+            fix += (
+                " Each file was read as one document. If each line is a text of its own, read them with "
+                "format='lines' (--format lines)."
+            )
         found = listing(f"{side} has {count:,}" for side, count in zip(self.sides, units, strict=True))
         if not testable_sides(units, MIN_UNITS).any():
             problem = f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}."

@@ -1,6 +1,11 @@
-"""The one decision of what stands in for authors, where the corpus does not name them."""
+"""The one decision of what stands in for authors, where the corpus does not name them.
 
-from enum import Enum
+No stand-in is as good as the authors. Regrouping gathers about two fifths of a speaker's text, and the rest is
+in blocks that the shuffles take to be independent. So chance varies more than the shuffles show, by a factor that
+surveys call the design effect, and the tests allow for it.
+"""
+
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -8,36 +13,40 @@ import pandas as pd
 from ...corpus.columns import totals_by
 from ...corpus.corpus import Corpus
 from ...support.ragged import combine
-from .blocks import PASSAGE_TOKENS, block_size, cut_blocks
-from .hidden_authors import SharedSources, find_shared_sources
+from .blocks import block_size, cut_blocks
+from .hidden_authors import SLIGHT, Share, find_shared_sources
+from .passages import PASSAGE_TOKENS
 
-DOCS_PER_BLOCK = 10  # with fewer, documents stay the units
-_UNKNOWN = "No author is known for most of the text"
+DOCS_PER_BLOCK = 10  # with fewer, and no sign of shared sources, documents stay the units
+# Set on fake regions of speeches with their speakers hidden; benchmarks/no_authors.py checks it.
+DESIGN_EFFECT_PER_SHARE = 4
+MOST_DOUBT = 0.075  # a parliament's share, which is assumed where the rare words cannot tell
 
 
-class StandIn(Enum):
-    DOCS = "docs"
-    ADJACENT = "blocks of adjacent texts"
-    REGROUPED = "blocks of passages that share rare words and phrases"
-    UNSAFE = "blocks that cannot be trusted"  # the texts share sources, and are too short and mixed to be gathered
+@dataclass(frozen=True)
+class StandIn:
+    unit: str  # "doc" or "block"
+    design_effect: float
+    unsafe: bool = False  # the texts may share sources, and are too short and mixed to be gathered
 
     @property
     def note(self) -> str:
-        if self is StandIn.DOCS:
-            return f"{_UNKNOWN}. The error rate assumes that no two docs share one."
+        shuffled = "docs" if self.unit == "doc" else "blocks of passages that share rare words and phrases"
         return (
-            f"{_UNKNOWN}, so {self.value} were shuffled. The error rate assumes that blocks "
-            "are independent, with no one person's texts spread over them. Name an author column if there is one."
+            f"No author is known for most of the text, so {shuffled} were shuffled. One person's texts may be in "
+            f"several, so each word's test allows for {self.design_effect:.2f} times the variance that the shuffles "
+            "show. A short list is then no evidence that the regions are alike, and a region that is mostly one or "
+            "two people's text can still mislead. Name an author column if there is one."
         )
 
 
-def choose_stand_in(sources: SharedSources, *, has_docs: bool, short: bool, asked: bool) -> StandIn:
-    """``short`` texts or documents are under a passage long. A user who ``asked`` for blocks is not refused."""
-    if not sources.spread:
-        return StandIn.DOCS if has_docs else StandIn.ADJACENT
-    if short and sources.strong and not sources.ordered and not asked:
-        return StandIn.UNSAFE
-    return StandIn.REGROUPED
+def design_effect(one_source: Share, sides: int) -> float:
+    """From the share of distant rare-word pairs that have one source. Its error counts against the test.
+
+    One person's habit keeps to one side, and the surprise of that grows with the logarithm of the number of sides.
+    """
+    share = max(one_source.value, 0) + min(one_source.error, MOST_DOUBT)
+    return float(1 + DESIGN_EFFECT_PER_SHARE * share * np.log2(sides))
 
 
 def stand_in_for_authors(
@@ -48,25 +57,32 @@ def stand_in_for_authors(
     row_doc: np.ndarray | None = None,
     asked: bool = False,
 ) -> tuple[StandIn, np.ndarray]:
-    """The decision, and the unit that it gives each row of the corpus. Only ``rows`` take part."""
+    """The decision, and the unit that it gives each row of the corpus. Only ``rows`` take part.
+
+    A user who ``asked`` for blocks is not refused.
+    """
     side_sizes = totals_by(row_side[rows], corpus.text_sizes()[rows])
-    size = block_size(side_sizes)
+    size, sides = block_size(side_sizes), int(np.count_nonzero(side_sizes))
+    sources = find_shared_sources(corpus, rows, row_side, row_doc, size)
+    one_source = sources.one_source or Share(0, np.inf)
     if row_doc is not None:
         docs = pd.factorize(row_doc[rows])[0]
-        if corpus.contents.count is not None or docs.max() < DOCS_PER_BLOCK * side_sizes.sum() / size:
-            return StandIn.DOCS, row_doc
+        shared = sources.one_side is not None and sources.one_side.exceeds(errors=2)
+        few = docs.max() < side_sizes.sum() / size * (1 if shared else DOCS_PER_BLOCK)
+        if few or sides == 1 or corpus.contents.count is not None:
+            return StandIn("doc", design_effect(one_source, sides)), row_doc
         rows = rows[np.argsort(docs, kind="stable")]
     parts = combine(corpus.column("region").codes[rows], row_stratum[rows])
     order = np.argsort(parts, kind="stable")
     rows, parts, sizes = rows[order], parts[order], corpus.text_sizes()[rows[order]]
     pieces = np.cumsum(np.diff(rows if row_doc is None else row_doc[rows], prepend=-1) != 0)
     short = np.average(totals_by(pieces, sizes)[pieces], weights=sizes) < PASSAGE_TOKENS
-    sources = find_shared_sources(corpus, rows, row_side, row_doc)
-    choice = choose_stand_in(sources, has_docs=row_doc is not None, short=short, asked=asked)
-    if row_doc is not None and choice is StandIn.DOCS:
-        return choice, row_doc
+    unsafe = False
     if sources.ordered:  # only where the order says nothing must a passage keep to one text or document
         pieces[:] = 0
+    elif short and sources.one_side is not None:
+        # Too little text goes with a use to tell a person's rare words from a region's, so all count as a person's.
+        one_source, unsafe = sources.one_side, sources.one_side.exceeds(errors=5, least=SLIGHT) and not asked
     row_unit = np.full(len(corpus), -1, np.int32)
-    row_unit[rows] = cut_blocks(corpus, rows, parts, size, pieces if choice is StandIn.REGROUPED else None)
-    return choice, row_unit
+    row_unit[rows] = cut_blocks(corpus, rows, parts, size, pieces if sides > 1 and not unsafe else None)
+    return StandIn("block", design_effect(one_source, sides), unsafe), row_unit

@@ -52,7 +52,7 @@ def assign_units(corpus: Corpus, unit: str | None, row_side: np.ndarray, row_str
     if name != "doc" or unit is not None:
         return Units(name, row_unit, notes)
     stand_in, row_unit = stand_in_for_authors(corpus, np.flatnonzero(row_unit >= 0), row_side, row_stratum, row_unit)
-    return Units("doc" if stand_in is StandIn.DOCS else "block", row_unit, [*notes, stand_in.note], stand_in)
+    return Units(stand_in.unit, row_unit, [*notes, stand_in.note], stand_in)
 
 
 def _named_units(

@@ -22,6 +22,7 @@ class Labels(NamedTuple):
     stratum: np.ndarray
     sides: int
     min_units: int  # a side with fewer is only ever part of the rest
+    design_effect: float = 1.0  # chance is taken to vary this many times as much as the shuffles do
 
 
 def unit_weights(uses: np.ndarray) -> np.ndarray:

@@ -134,7 +134,9 @@ def _depart(layout: Layout, deal: _Deal, sides: int) -> None:
 
 
 @inner_kernel
-def _test_layout(layout: Layout, deal: _Deal, first: int, state: np.uint64, most: int, tally: Tally) -> None:
+def _test_layout(
+    layout: Layout, deal: _Deal, first: int, state: np.uint64, most: int, design_effect: float, tally: Tally
+) -> None:
     each_side, kept = tally.shuffles.shape[1] > 1, tally.null.shape[1]
     words, sides = min(layout.words, len(tally.shuffles) - first), _place_sides(layout, deal, True)
     step, labelled = 0, True
@@ -152,6 +154,7 @@ def _test_layout(layout: Layout, deal: _Deal, first: int, state: np.uint64, most
                     if deal.departures[other, lane] > deal.departures[tally.side[word, 0], lane]:
                         tally.side[word, 0] = other
             else:
+                value *= np.float32(design_effect)
                 if step < kept:
                     tally.null[word, step] = value
                 if tally.exceedances[word, side] < ENOUGH and tally.shuffles[word, side] < most:
@@ -186,4 +189,4 @@ def permute(
             departures[side, :] = -1  # a side that is not counted never stands out
         bounds, dealt = np.zeros(labels.sides + 1, np.int64), np.zeros(len(layout.totals), np.int64)
         deal = _Deal(order, np.zeros((len(layout.runs), 4), np.int64), bounds, dealt, departures)
-        _test_layout(layout, deal, first, scramble(seeds[first]), most, tally)
+        _test_layout(layout, deal, first, scramble(seeds[first]), most, labels.design_effect, tally)

@@ -27,7 +27,8 @@ class Signal:
 
     def labels(self, design: Design, options: Options) -> Labels:
         units = slice(None) if self.stands_for is None else self.stands_for
-        return Labels(design.unit_side[units], design.unit_stratum[units], len(design.sides), options.min_units)
+        side, stratum = design.unit_side[units], design.unit_stratum[units]
+        return Labels(side, stratum, len(design.sides), options.min_units, design.design_effect)
 
 
 def word_batches(

@@ -56,6 +56,7 @@ def run(
         first_batches = word_batches(signal, np.arange(len(keys)), BATCH_CELLS, shuffler.together)
         for done in in_threads(begin, first_batches, options.workers):
             bar.update(done)
+    effects[..., 1] *= np.sqrt(labels.design_effect)
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
 
     tested = ~np.isnan(tally.statistic)

@@ -27,11 +27,17 @@ def word_distances(job: Job, model: GeoWord2Vec) -> np.ndarray:
 
 
 def pooled_p(
-    observed: np.ndarray, nulls: np.ndarray, counts: np.ndarray, min_effect: float = 0, centre: bool = True
+    observed: np.ndarray,
+    nulls: np.ndarray,
+    counts: np.ndarray,
+    min_effect: float = 0,
+    centre: bool = True,
+    design_effect: float = 1,
 ) -> np.ndarray:
     """p-values finer than one word's few shuffles allow, from the standardised nulls of words of like frequency."""
     pools = np.array_split(np.argsort(counts, kind="stable"), max(len(counts) // POOL_WORDS, 1))
-    logs = np.log(np.maximum(np.column_stack([observed - min_effect, observed, nulls]).astype(float), 1e-12))
+    tested = (observed - min_effect) / design_effect
+    logs = np.log(np.maximum(np.column_stack([tested, observed, nulls]).astype(float), 1e-12))
     for pool in pools if centre and len(counts) >= FEWEST_TO_CENTRE else ():
         # A split moves all words' scores together, as when the regions differ in spelling or in one large author.
         shifts = np.median(logs[pool, 1:] - logs[pool, 2:].mean(1, keepdims=True), axis=0)
@@ -74,7 +80,8 @@ def retrain_test(
     observed, nulls = scores[:, 0], scores[:, 1:]
     low, high = null_interval(nulls, options.confidence)
     # Pooling cannot give more certainty than the number of ways to split the units.
-    p = pooled_p(observed, nulls, words.counts.sum(1), options.min_effect, options.words is None).clip(design.least_p())
+    p = pooled_p(observed, nulls, words.counts.sum(1), options.min_effect, options.words is None, design.design_effect)
+    p = p.clip(design.least_p())
     columns = {"score": observed, "effect": observed - nulls.mean(1)}
     columns |= {"effect_low": observed - high, "effect_high": observed - low}
     columns |= {"paper_rule": (observed > high) & (observed > np.percentile(observed, percentile))}
