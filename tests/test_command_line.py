@@ -76,3 +76,9 @@ def test_the_files_are_written_even_if_nobody_reads_the_list(table, tmp_path, mo
         monkeypatch.setattr(sys, "stdout", pipe)
         assert call("compare", table, "--out", tmp_path, *QUICK) == 0
     assert (tmp_path / "report.html").is_file()
+
+
+@pytest.mark.parametrize("flag", ["--author", "--phrases", "--where", "--seed"])
+def test_a_flag_without_its_value_is_refused(table, capsys, tmp_path, flag):
+    assert call("compare", table, "--out", tmp_path, flag) == 2
+    assert f"'{flag}' requires an argument" in capsys.readouterr().err

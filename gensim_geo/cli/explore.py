@@ -35,7 +35,7 @@ def _usage(run: Path) -> geo.Result:
 
 
 def _word(run: Path, model: geo.GeoWord2Vec, spelling: str) -> str:
-    from ..corpus.tokenizers import normalise
+    from ..corpus.text.spelling import normalise
 
     if spelling in model.wv.key_to_index:
         return spelling

@@ -20,7 +20,9 @@ def option(declaration: str, help: str, name: str | None = None, **settings: Any
     """``declaration`` is the flag and, if it takes a value, what to call that."""
     flag, _, metavar = declaration.partition(" ")
     names = [flag, name] if name else [flag]
-    return click.Option(names, metavar=metavar or None, is_flag=not metavar, help=help, **settings)
+    # is_flag=False would make the value optional, and a flag without one would pass unnoticed.
+    kind: dict[str, Any] = {"metavar": metavar} if metavar else {"is_flag": True}
+    return click.Option(names, help=help, **kind, **settings)
 
 
 def group(name: str, *options: click.Option, build: Callable[[Given], Any] = dict) -> Decorator:
