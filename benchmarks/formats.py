@@ -5,6 +5,7 @@ import json
 import multiprocessing
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from itertools import count, cycle, islice
 from pathlib import Path
 from xml.sax.saxutils import escape
@@ -100,12 +101,12 @@ def main():
 
     for format in given.formats:
         name, write, options = FORMATS[format]
-        with tempfile.TemporaryDirectory() as folder, multiprocessing.get_context("spawn").Pool(1) as pool:
+        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
             paths = [Path(folder, f"{size}{name}") for size in (1, 10)]
             for path, size in zip(paths, (1, 10), strict=True):
                 with path.open("w", encoding="utf-8", newline="") as file:
                     write(texts(size * given.texts), file)
-            rows[format] = pool.apply(measure, (paths, options))
+            rows[format] = pool.submit(measure, paths, options).result()
     show(pd.DataFrame(rows).T)
 
 

@@ -45,6 +45,7 @@ FILES = {
     "array.jsonl": json.dumps(ROWS).encode(),
     "lines.json": JSONL.encode(),
     "a.parquet": FRAME.to_parquet(),
+    "compressed within.parquet.gz": FRAME.to_parquet(compression="gzip"),
 }
 
 

@@ -64,6 +64,7 @@ def test_each_layout_of_word_lemma_and_tag(tmp_path, kept):
         "GB/a.txt",
         "".join("\t".join(line.split("\t")[at] for at in kept) + "\n" for line in content.splitlines()),
     )
+    write(tmp_path, "GB/blank.txt", "\n")
     corpus = read_corpus(tmp_path)
     assert [(s.words, s.doc) for s in corpus] == [(["lorries", "stopped"], "101"), (["so"], "101"), (["no"], "102")]
     assert (tags(corpus), lemmas(corpus)) == (["nn2", "vvd", "rr", "uh"], ["lorry", "stop", "so", "no"])
@@ -90,13 +91,14 @@ def test_tei_speeches_hold_only_what_was_said(tmp_path):
     <TEI xmlns="http://www.tei-c.org/ns/1.0" xml:id="day1"><teiHeader><setting><date when="2031"/></setting></teiHeader>
     <text><div region="GB"><u who="#ann"><seg>A ca<hi>fé</hi></seg><seg>&pound;1<note>Laughter</note>caf&eacute;</seg>
     <kinesic><desc>Nods</desc></kinesic></u><u who="#bob" region="IE"><choice><sic>teh</sic><corr>the</corr></choice>
-    fer<lb break="no"/>ry</u></div></text></TEI>"""
+    fer<lb break="no"/>ry</u><u who="#bob"><vocal/></u></div></text></TEI>"""
     path = write(tmp_path, "a.xml", content.encode("latin-1"))
     corpus = read_corpus(path, text="u", author="who", time="date")
     assert [(s.words, s.region, s.author, s.doc, s.time) for s in corpus] == [
         (["a", "café", "1", "café"], "GB", "ann", "day1", 2031),
         (["teh", "ferry"], "IE", "bob", "day1", 2031),
     ]
+    assert corpus.notes == ["Left out 1 row(s) that have no text."]
     for options in ({}, {"text": "speech"}):
         with pytest.raises(InputError, match=r"(?=.*--text).*\bseg\b"):
             read_corpus(path, **options)

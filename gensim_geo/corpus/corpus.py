@@ -119,7 +119,11 @@ class Corpus(Displayed):
         return np.isin(self.column("region").codes, [self.region_code(region) for region in regions])
 
     def column(self, name: str) -> Column:
-        """A label per text: region, author, doc, a facet, or the year, decade or century of its time."""
+        """A label per text: region, author, doc, a facet, or the year, decade or century of its time.
+
+        >>> Corpus([RegionSentence(["lorry"], "UK", time="1995-03-01")]).column("decade").labels
+        [1990]
+        """
         columns, timed = self.contents.columns, self.contents.time is not None
         names = [*columns, *(period for period in PERIODS if timed and period not in columns)]
         name = str(names[find_label(names, "year" if name == "time" and timed else name, "column", "corpus")])
@@ -166,7 +170,11 @@ class Corpus(Displayed):
         return map(self.__getitem__, range(len(self)))
 
     def select(self, regions: Sequence[Label] | None = None, *, rows: np.ndarray | None = None) -> "Corpus":
-        """The texts of some regions, or those that a mask over the rows picks, or both."""
+        """The texts of some regions, or those that a mask over the rows picks, or both.
+
+        >>> Corpus([(["lorry"], "UK"), (["truck"], "US")]).select(["UK"]).words
+        ['lorry']
+        """
         kept = np.ones(len(self), bool) if regions is None else self.rows_in(as_list(regions))
         if rows is not None:
             if np.shape(rows) != kept.shape or np.asarray(rows).dtype != bool:
@@ -175,7 +183,11 @@ class Corpus(Displayed):
         return Corpus(arrays.take(self.contents, np.flatnonzero(kept)))
 
     def merge_regions(self, blocs: Mapping[Label, Sequence[Label]]) -> "Corpus":
-        """Rename regions as blocs, such as ``{"Pacific": ["CA", "OR", "WA"]}``. Others keep their names."""
+        """Rename regions as blocs, such as ``{"Pacific": ["CA", "OR", "WA"]}``. Others keep their names.
+
+        >>> Corpus([(["hi"], "CA"), (["hey"], "OR"), (["yo"], "NY")]).merge_regions({"West": ["CA", "OR"]}).regions
+        ['NY', 'West']
+        """
         bloc_of: dict[Label, Label] = {}
         spelling = {label_key(name): name for name in [*blocs, *self.regions]}
         for bloc, members in blocs.items():
@@ -190,7 +202,11 @@ class Corpus(Displayed):
         return Corpus(replace(self.contents, columns=self.contents.columns | {"region": regions}))
 
     def summary(self) -> pd.DataFrame:
-        """Texts, tokens, authors and documents in each region."""
+        """Texts, tokens, authors and documents in each region.
+
+        >>> Corpus([(["a", "lorry"], "UK"), (["trucks"], "US")]).summary()["tokens"].to_dict()
+        {'UK': 2, 'US': 1}
+        """
         region = self.column("region")
         table = {"texts": region.totals(self.contents.count), "tokens": region.totals(self.text_sizes())}
         for name in ("author", "doc"):

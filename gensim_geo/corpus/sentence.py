@@ -16,6 +16,9 @@ class RegionSentence(NamedTuple):
 
     ``time`` is a year, a date or a Unix time. ``count`` says how often the text occurred, as for
     an n-gram. ``facets`` holds any further labels, such as ``{"genre": "news"}``.
+
+    >>> RegionSentence(["we", "won", "the", "test"], "IN", author="ann", time=2012).region
+    'IN'
     """
 
     words: Sequence[str]

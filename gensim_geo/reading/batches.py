@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ import pyarrow as pa
 from ..corpus.columns import label_key
 
 BATCH_ROWS = 1 << 13
-BATCH_CHARACTERS = 1 << 20
+BATCH_CHARACTERS = 1 << 19
 LIST_TYPES = (list, tuple, np.ndarray)
 Values: TypeAlias = list[Any] | pa.Array
 Record = Mapping[str, Any]
@@ -45,19 +46,19 @@ def batch_of_rows(names: Sequence[str], rows: Sequence[Sequence[Any]]) -> Batch:
 
 
 def batches_of_records(records: Iterable[Record], text: str = "text") -> Iterator[Batch]:
-    return map(batch_of_records, _portions(records, lambda record: len(record[text])))
+    return map(batch_of_records, _portions(records, lambda few: sum(len(record[text]) for record in few)))
 
 
 def batches_of_rows(names: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Batch]:
-    return (batch_of_rows(names, portion) for portion in _portions(rows, lambda row: sum(map(len, row))))
+    return (batch_of_rows(names, portion) for portion in _portions(rows, lambda few: len("".join(chain.from_iterable(few)))))
 
 
-def _portions(rows: Iterable[Row], characters_in: Callable[[Row], int]) -> Iterator[list[Row]]:
-    portion, characters = [], 0
-    for row in rows:
-        portion.append(row)
-        characters += characters_in(row)
-        if characters >= BATCH_CHARACTERS or len(portion) == BATCH_ROWS:
+def _portions(rows: Iterable[Row], characters_in: Callable[[list[Row]], int]) -> Iterator[list[Row]]:
+    remaining, portion, characters = iter(rows), list[Row](), 0
+    while few := list(islice(remaining, 16)):  # to measure each row alone would take as long as to parse it
+        portion += few
+        characters += characters_in(few)
+        if characters >= BATCH_CHARACTERS or len(portion) >= BATCH_ROWS:
             yield portion
             portion, characters = [], 0
     if portion:

@@ -43,16 +43,12 @@ def as_cells(values: Values) -> pa.Array:
         if any(is_kind(values.type) for is_kind in _ARROW_WRITES_WELL):
             return values.cast(pa.large_string())
         values = _python_values(values)
-    types = set(map(type, values)) - {type(None)}
-    if types == {int}:
+    with suppress(pa.ArrowException, UnicodeError):
+        return pa.array(values, pa.large_string())
+    if set(map(type, values)) <= {int, type(None)}:
         with suppress(OverflowError):
             return pa.array(values, pa.int64()).cast(pa.large_string())
-    if types - {str}:
-        values = list(map(_cell_text, values))
-    try:
-        return pa.array(values, pa.large_string())
-    except UnicodeEncodeError:
-        return pa.array([text and _HALF_A_CHARACTER.sub("\ufffd", text) for text in values], pa.large_string())
+    return pa.array(list(map(_cell_text, values)), pa.large_string())
 
 
 def _python_values(values: pa.Array) -> list[Any]:
@@ -66,8 +62,10 @@ def _python_values(values: pa.Array) -> list[Any]:
 
 
 def _cell_text(value: Any) -> str | None:
-    if isinstance(value, str) or value is None:
-        return value
+    if value is None:
+        return None
+    if isinstance(value, str):
+        return value if value.isascii() else _HALF_A_CHARACTER.sub("\ufffd", value)
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
     if isinstance(value, int):

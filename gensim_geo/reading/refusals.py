@@ -17,10 +17,9 @@ def no_column(source: Source, batch: Batch, name: str, option: str, also: Iterab
     names = [leaf for column in batch.names for leaf in leaf_names(column, batch.values(column))]
     if source.format in ("xml", "xml-words") and option == "text":
         return UnknownKeyError(f"{source} has no element {name!r}. It has: {listing(names, 40)}. Name one with --text.")
-    message = (
-        f"{source} has no column {name!r}. Its columns are: {listing(dict.fromkeys([*names, *also]), 40)}. "
-        f"Name the right one with --{option} ({option.replace('keep', 'facets')}= in Python)."
-    )
+    message = f"{source} has no column {name!r}. Its columns are: {listing(dict.fromkeys([*names, *also]), 40)}."
+    if option != "keep":  # several options ask for a facet
+        message += f" Name the right one with --{option} ({option}= in Python)."
     if option == "text":
         message += _records_advice(source, [Field(column, batch.values(column)) for column in batch.names])
         if source.format in ("csv", "tsv", "excel"):

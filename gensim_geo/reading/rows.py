@@ -26,7 +26,8 @@ from .roles import COORDINATES, FILTERED, RoleCells, RoleFinder
 from .sources import Source
 
 _NOT_LABELS = ("text", "time", "count", *COORDINATES)
-_ENOUGH_ROWS, _ENOUGH_BYTES = 1 << 15, 4 << 20
+_ENOUGH_ROWS, _ENOUGH_BYTES = 1 << 16, 7 << 20
+_ENOUGH_SPLIT_BYTES = 1 << 19  # other tokenisers make several Python objects of each token
 
 
 @dataclass
@@ -47,9 +48,10 @@ class CorpusBuilder:
 
     def build(self, sources: list[Source], splitter: Splitter, workers: int) -> Corpus:
         encoder, regions = Encoder(splitter), set()
+        enough_bytes = _ENOUGH_BYTES if splitter.threads else _ENOUGH_SPLIT_BYTES
 
         def texts() -> Iterator[pa.Array]:
-            for cells in map(self._kept_cells, _gathered(self._rows_of(sources))):
+            for cells in map(self._kept_cells, _gathered(self._rows_of(sources), enough_bytes)):
                 regions.update(cells["region"].unique().to_pylist())
                 check_region_count(len(regions))
                 labels = {role: values for role, values in cells.items() if role not in _NOT_LABELS}
@@ -113,9 +115,8 @@ class CorpusBuilder:
             unlucky[kept] = self.random.random(kept.sum()) >= self.sample
             leave_out(unlucky, "are not in the sample")
         rows = rows._replace(cells=cells).where(kept)
-        if self.cleaner:
-            rows.cells["text"] = self.cleaner.clean(rows.cells["text"], str(rows.source))
-            emptied = is_blank(rows.cells["text"])
+        if self.cleaner and (cleaned := self.cleaner.clean(rows.of("text"), str(rows.source))) is not rows.of("text"):
+            rows.cells["text"], emptied = cleaned, is_blank(cleaned)
             self.left_out["were removed or hold only markup"] += int(emptied.sum())
             rows = rows.where(~emptied)
         return rows.cells
@@ -156,7 +157,7 @@ class CorpusBuilder:
             yield from self.cleaner.finish()
 
 
-def _gathered(parts: Iterable[RoleCells]) -> Iterator[RoleCells]:
+def _gathered(parts: Iterable[RoleCells], enough_bytes: int) -> Iterator[RoleCells]:
     """Small batches joined into large ones, so that many small files cost no more than one large one."""
     waiting: list[RoleCells] = []
     rows = size = 0
@@ -168,7 +169,7 @@ def _gathered(parts: Iterable[RoleCells]) -> Iterator[RoleCells]:
     for part in parts:
         if waiting and (
             rows >= _ENOUGH_ROWS
-            or size >= _ENOUGH_BYTES
+            or size >= enough_bytes
             or (part.columns, part.source.region) != (waiting[0].columns, waiting[0].source.region)
         ):
             yield joined()

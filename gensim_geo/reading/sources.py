@@ -79,10 +79,14 @@ def list_sources(
 
 
 def _without_unused_prose(sources: list[Source]) -> list[Source]:
-    """Beside XML files of tagged words lie others that hold only a header or a list of speakers."""
-    if not any(source.format == "xml-words" for source in sources):
+    """Beside files of tagged words may lie some that are empty, or hold only a header or a list of speakers."""
+    if all(source.kind is TextKind.PROSE for source in sources):
         return sources
-    return [source for source in sources if source.format != "xml" or any(batch.size for batch in source.batches())]
+    return [
+        source
+        for source in sources
+        if source.kind is not TextKind.PROSE or any(batch.size for batch in source.batches())
+    ]
 
 
 def _chosen_paths(

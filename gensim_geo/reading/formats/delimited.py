@@ -114,7 +114,7 @@ def _is_quoted(file: File, layout: Layout) -> bool:
     return True in rows
 
 
-def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[list[str]]:
+def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[tuple[str, ...]]:
     reader = csv.reader(
         islice(file.lines(), layout.lines_above, None),
         delimiter=layout.separator,
@@ -126,7 +126,7 @@ def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[list[str]]:
     try:
         for row in reader:
             if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
-                yield row
+                yield tuple(row)  # the garbage collector would keep looking at lists
             elif "".join(row).strip():
                 raise csv.Error(f"{len(row)} cells where {width} were expected")
             lines_read = reader.line_num

@@ -57,7 +57,7 @@ def _column(table: pa.Table, name: str) -> Values:
 def read_parquet(file: File) -> Iterator[Batch]:
     _register_pandas_types()
     try:
-        with file.binary() as data, pq.ParquetFile(data, buffer_size=1 << 20, pre_buffer=False) as parquet:
+        with file.path.open("rb") as data, pq.ParquetFile(data, buffer_size=1 << 20, pre_buffer=False) as parquet:
             names = _flat(pa.Table.from_batches([], parquet.schema_arrow)).column_names
             wanted = [*file.options.wanted, *(outer for name in file.options.wanted for outer, _ in splits_of(name))]
             needed = [name for name in names if matching_name(wanted, name)]
@@ -71,7 +71,7 @@ def read_parquet(file: File) -> Iterator[Batch]:
 def read_spreadsheet(file: File) -> Iterator[Batch]:
     sheet = file.options.sheet
     try:
-        with file.binary() as data, CalamineWorkbook.from_filelike(data) as book:
+        with file.path.open("rb") as data, CalamineWorkbook.from_filelike(data) as book:
             if sheet and sheet not in book.sheet_names:
                 raise InputError(f"{file} has no sheet {sheet!r}. It has: {listing(book.sheet_names)}.")
             sheets = {

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from ...corpus.encoding import MAX_TEXT_BYTES
@@ -11,64 +12,76 @@ from ..batches import BATCH_CHARACTERS, Batch, Record, batch_of_records, find_fi
 from ..files import SIZE_LIMIT, File
 
 _BETWEEN_RECORDS = re.compile(r"(?:[\s,\[\]\ufeff]+|null)*+")
+_DECODER = json.JSONDecoder()
 
 
 def read(file: File) -> Iterator[Batch]:
-    for records in _parse(file):
+    for records in filter(None, _Parser(file).blocks()):
         yield batch_of_records(_listed_within(records, file) if file.options.records else records)
 
 
-def _parse(file: File) -> Iterator[list[Record]]:
-    decode, skip = json.JSONDecoder().raw_decode, _BETWEEN_RECORDS.match
-    unread, lines_before, open_arrays = "", 0, 0
-    with file.text() as text:
-        while True:
-            more = text.read(max(BATCH_CHARACTERS, len(unread)))
-            block, at, records = unread + more, 0, list[Record]()
-            try:
-                while True:
-                    gap = skip(block, at)[0]  # type: ignore[index]
-                    if gap != "\n":
-                        open_arrays += gap.count("[") - gap.count("]")
-                    at += len(gap)
-                    if at == len(block):
-                        break
-                    record, end = decode(block, at)
-                    if type(record) is not dict:
-                        line = lines_before + block.count("\n", 0, at) + 1
-                        raise InputError(
-                            f'{file}, line {line}: this holds no records such as {{"text": "...", "region": "US"}}.'
-                        )
-                    records.append(record)
-                    at = end
-            except InputError:
-                raise
-            except (ValueError, RecursionError) as error:
-                # Most often the block just ends inside a record.
-                if not more or len(block) - at >= MAX_TEXT_BYTES:
-                    raise _broken(file, error, block, at, lines_before) from error
-            if records:
-                yield records
-            if not more:
+class _Parser:
+    def __init__(self, file: File) -> None:
+        self._file, self._unread = file, ""
+        self._lines_before = self._open_arrays = 0
+
+    def blocks(self) -> Iterator[list[Record]]:
+        with self._file.text() as text:
+            while more := text.read(max(BATCH_CHARACTERS, len(self._unread))):
+                self._unread += more
+                yield self._whole_lines() or self._one_by_one(at_end=False)
+        yield self._one_by_one(at_end=True)
+        if self._open_arrays:
+            raise self._error(0, "broken JSON (the brackets [ and ] do not pair up)")
+
+    def _whole_lines(self) -> list[Record]:
+        """Where each line is a record, all are parsed in one call, which is twice as fast."""
+        lines, _, rest = self._unread.rpartition("\n")
+        with suppress(ValueError, RecursionError):
+            records = json.loads("[" + lines.replace("\n", ",\n") + "]")
+            if set(map(type, records)) == {dict}:
+                self._unread, self._lines_before = rest, self._lines_before + lines.count("\n") + 1
+                return records
+        return []
+
+    def _one_by_one(self, at_end: bool) -> list[Record]:
+        block, at, records = self._unread, 0, list[Record]()
+        while gap := _BETWEEN_RECORDS.match(block, at):
+            self._open_arrays += gap[0].count("[") - gap[0].count("]")
+            if (at := gap.end()) == len(block):
                 break
-            unread, lines_before = block[at:], lines_before + block.count("\n", 0, at)
-    if open_arrays:
-        raise InputError(f"{file}, line {lines_before + 1}: broken JSON (the brackets [ and ] do not pair up).")
+            try:
+                record, end = _DECODER.raw_decode(block, at)
+            except (ValueError, RecursionError) as error:
+                if at_end or len(block) - at >= MAX_TEXT_BYTES:
+                    raise self._broken(error, at) from error
+                break  # most likely, the block just ends inside this record
+            if not isinstance(record, dict):
+                raise self._error(at, 'this holds no records such as {"text": "...", "region": "US"}')
+            records.append(record)
+            at = end
+        self._unread, self._lines_before = block[at:], self._lines_before + block.count("\n", 0, at)
+        return records
 
+    def _broken(self, error: Exception, start: int) -> InputError:
+        at, cause = getattr(error, "pos", start), getattr(error, "msg", "too large or nested too deeply")
+        runs_on = cause.startswith("Unterminated") or len(self._unread) - at < 20
+        if runs_on and len(self._unread) - start >= MAX_TEXT_BYTES:
+            return self._error(start, f"a record of over {SIZE_LIMIT}, which is the limit")
+        # What is missing at the end of one line is noticed at the start of the next.
+        at = max(start, len(self._unread[:at].rstrip()))
+        return self._error(at, f"broken JSON ({cause.removesuffix(' at')})")
 
-def _broken(file: File, error: Exception, block: str, start: int, lines_before: int) -> InputError:
-    at, cause = getattr(error, "pos", start + 1), getattr(error, "msg", "too large or nested too deeply")
-    if len(block) - start >= MAX_TEXT_BYTES and (cause.startswith("Unterminated") or len(block) - at < 20):
-        return InputError(f"{file} has a record of over {SIZE_LIMIT}, which is the limit.")
-    line = lines_before + block[: max(at, start + 1)].rstrip().count("\n") + 1
-    return InputError(f"{file}, line {line}: broken JSON ({cause.removesuffix(' at')}).")
+    def _error(self, at: int, cause: str) -> InputError:
+        line = self._lines_before + self._unread.count("\n", 0, at) + 1
+        return InputError(f"{self._file}, line {line}: {cause}.")
 
 
 def _listed_within(parents: list[Record], file: File) -> list[Record]:
     """The records in a field's lists. Each also has its parent's fields, where it lacks its own."""
     found = find_field(batch_of_records(parents), str(file.options.records))
-    lists: Any = found.values if found else [None] * len(parents)
-    if not all(items is None or isinstance(items, list) for items in lists) or (parents and not found):
+    lists: Any = found.values if found else []
+    if not found or not all(items is None or isinstance(items, list) for items in lists):
         raise InputError(f"{file} has no list of records called {file.options.records!r} (--records).")
     return [
         {**parent, **item}

@@ -12,7 +12,7 @@ from ..files import File
 from .annotated import AnnotatedText, tag_of
 from .elements import OpenElements
 
-TAG_LINE = re.compile(r"<(/?)([A-Za-z_][\w.:-]*)((?:\s[^\t]*?)?)(/?)>\s*|<[?!].*>\s*")
+TAG_LINE = re.compile(r"\s*(?:<(/?)([A-Za-z_][\w.:-]*)((?:\s[^\t]*?)?)(/?)>|<[?!].*>)\s*")
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _DECLARED_FIELDS = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
 _WITHIN_A_SENTENCE = {"name", "ne", "hi", "phr", "mwe", "g"}
@@ -47,7 +47,7 @@ def _texts(file: File) -> Iterator[Record]:
         if number > last_number + 1 and whole not in elements:  # with no <s>, a blank line ends a sentence
             yield from finished()
         last_number = number
-        if line[0] != "<" or not (markup := TAG_LINE.fullmatch(line)):
+        if "<" not in line or not (markup := TAG_LINE.fullmatch(line)):
             fields = (unescape(line, _QUOTES) if "&" in line else line).split("\t")
             fields += [""] * (width - len(fields))
             tag, lemma = (None if index is None else fields[index].strip() for index in (at.tag, at.lemma))
@@ -98,11 +98,13 @@ def _position(names: Sequence[str], *usual: str) -> int | None:
 def _fields_by_content(tokens: list[list[str]]) -> TokenFields:
     """The file does not name its fields. Lemmas begin as their words do, and vary less than other spellings."""
     words, *others = zip(*tokens, strict=False) if tokens else [()]
-    like_words, tags = {}, []
+    like_words, tags, variety = [], [], [len(set(values)) for values in (words, *others)]
     for index, values in enumerate(others, 1):
         alike = sum(value[:2].casefold() == word[:2].casefold() for word, value in zip(words, values, strict=True))
         if alike > len(words) / 2:
-            like_words[index] = len(set(values))
+            like_words.append(index)
         elif not all(value.isdigit() for value in values):
             tags.append(index)
-    return TokenFields(0, next(iter(tags), None), min(reversed(like_words), key=like_words.__getitem__, default=None))
+    if len(tags) == len(others) == 2:  # lemmas in another script, say; there are more of them than tags
+        return TokenFields(0, *sorted(tags, key=variety.__getitem__))
+    return TokenFields(0, next(iter(tags), None), min(reversed(like_words), key=variety.__getitem__, default=None))
