@@ -101,7 +101,10 @@ def main():
 
     for format in given.formats:
         name, write, options = FORMATS[format]
-        with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        with (
+            tempfile.TemporaryDirectory() as folder,
+            ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool,
+        ):
             paths = [Path(folder, f"{size}{name}") for size in (1, 10)]
             for path, size in zip(paths, (1, 10), strict=True):
                 with path.open("w", encoding="utf-8", newline="") as file:

@@ -161,6 +161,8 @@ def test_parlamint_joins_its_metadata(tmp_path):
     write(tmp_path, "s1.txt", 'u1\t"Ferries, I say\nu2\tBridges\n')
     assert read_corpus(tmp_path, columns="id,text", metadata=labels, on="id", region="Party").regions == ["AAA", "BBB"]
     path = write(tmp_path, "s1.conllu", "".join(f"# newdoc id = u{n}\n{word(1, 'hi')}\n" for n in (1, 2)))
+    with pytest.raises(InputError, match="--on doc=ID"):
+        read_corpus(path, metadata=labels, on="ID", region="Party")
     assert read_corpus(path, metadata=labels, on="doc=ID", region="Party").regions == ["AAA", "BBB"]
 
 
@@ -177,6 +179,7 @@ def test_a_transcript_is_a_table_with_marks(tmp_path):
     ("content", "advice"),
     [
         (GLOWBE, "--format glowbe"),
+        (GLOWBE.removeprefix("##101 "), "--format glowbe"),
         (WLP, "--format wlp"),
         (VERTICAL, "--format vertical"),
         (BNC, "--format xml"),
@@ -216,3 +219,21 @@ def test_ordinary_prose_is_not_mistaken_for_them(tmp_path, content):
 def test_ngrams_keep_googles_tokens(tmp_path):
     path = write(tmp_path, "us", "well-known , e.g. 's U.S.\t1900\t7\t2\n")
     assert read_corpus({"US": path}, format="ngrams")[0].words == ["well-known", ",", "e.g.", "'s", "u.s."]
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ("*.txt", {"columns": "id,text", "quoting": "none", "markup": "transcript", "on": "id=ID"}),
+        ("*.xml", {"text": "u", "on": "u.id=ID"}),
+    ],
+)
+def test_the_manuals_recipes_for_parlamint(tmp_path, files, options):
+    for country in ("GB", "ES-CT"):
+        name = f"{country}/2031/ParlaMint-{country}_2031-01-09"
+        write(tmp_path, f"{name}.txt", f'{country}.u1\t"Order [[Laughter]]\n')
+        write(tmp_path, f"{name}.xml", f'<TEI><u xml:id="{country}.u1"><seg xml:id="s">Order</seg></u></TEI>')
+        write(tmp_path, f"{name}-meta.tsv", f"ID\tDate\tSpeaker_ID\n{country}.u1\t2031-01-01\t{country}-ann\n")
+    labels = {"metadata": tmp_path / "*/*/*-meta.tsv", "author": "Speaker_ID", "time": "Date"}
+    corpus = read_corpus(tmp_path / "*" / "*" / files, name_pattern="ParlaMint-{region}_*", **labels, **options)
+    assert [s[:4] for s in corpus] == [(["order"], name, f"{name}-ann", 2031) for name in ("ES-CT", "GB")]

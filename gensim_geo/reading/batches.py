@@ -50,7 +50,9 @@ def batches_of_records(records: Iterable[Record], text: str = "text") -> Iterato
 
 
 def batches_of_rows(names: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[Batch]:
-    return (batch_of_rows(names, portion) for portion in _portions(rows, lambda few: len("".join(chain.from_iterable(few)))))
+    return (
+        batch_of_rows(names, portion) for portion in _portions(rows, lambda few: len("".join(chain.from_iterable(few))))
+    )
 
 
 def _portions(rows: Iterable[Row], characters_in: Callable[[list[Row]], int]) -> Iterator[list[Row]]:

@@ -109,7 +109,10 @@ def _marked_up_format(lines: list[str]) -> str | None:
     tokens = [row for line, row in zip(lines, cells, strict=True) if not TAG_LINE.fullmatch(line)]
     if TAG_LINE.fullmatch(lines[0]) and sum(len(row) > 1 and bool(row[0].strip()) for row in tokens) > len(tokens) / 2:
         return "vertical"
-    return "xml" if _XML_START.match(lines[0].lstrip()) else None
+    if _XML_START.match(lines[0].lstrip()):
+        return "xml"
+    # Linear text whose first id is lost still has its gaps, and a space before each comma and full stop.
+    return "glowbe" if len(cells[0]) == 1 and re.search(" [.,] ", lines[0]) and " @" * 10 in "".join(lines) else None
 
 
 def _first_row_of_table(lines: list[str]) -> list[str] | None:

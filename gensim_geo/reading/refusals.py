@@ -26,6 +26,8 @@ def no_column(source: Source, batch: Batch, name: str, option: str, also: Iterab
             message += " If it has no header, name its columns, as in --columns id,region,text."
         if isinstance(source.data, File) and ending_of(source.data.path) == "txt":
             message += " If it is plain text, add --format documents or --format lines."
+    if option == "on":
+        message += " If the key has two names, give the texts' and then the table's, as in --on doc=ID."
     if option == "region" and isinstance(source.data, File):
         message += " Regions can also come from a folder for each, from --name-pattern or from --metadata."
     return UnknownKeyError(message)

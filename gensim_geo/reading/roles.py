@@ -116,7 +116,9 @@ class RoleFinder:
         if not missing:
             return None
         role = "text" if "text" in missing else next(iter(missing))
-        also = [*source.name_labels, *source.path_labels, *(self.metadata.names if self.metadata else ())]
+        also = [*source.name_labels, *source.path_labels]
+        if self.metadata and role != "on":
+            also += self.metadata.names
         return no_column(source, batch, missing[role], _option(role), also)
 
     def _cells(self, source: Source, batch: Batch, roles: dict[str, Role]) -> RoleCells:

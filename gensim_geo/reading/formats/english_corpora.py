@@ -24,14 +24,12 @@ def read_linear(file: File) -> Iterator[Batch]:
     """A document to a line, after its id, with spaces between the tagger's tokens."""
 
     def rows() -> Iterator[tuple[str, str]]:
-        doc = None
+        doc = file.short_path
         for number, line in file.filled_lines():
             if mark := DOC_MARK.match(line):
                 doc, line = mark[1], line[mark.end() :]
-            elif doc is None and number <= _HEADER_LINES and line.startswith(("textID", "---")):
+            elif number <= _HEADER_LINES and line.startswith(("textID", "---")):
                 continue
-            if doc is None:
-                raise file.unexpected(number, line, "a text after its id, such as ##101 or @@101")
             for piece in _SPLIT_AT_BREAKS(f" {line} ".replace("\u00a0", " ").replace("\t", " ")):
                 if piece := piece.strip():
                     yield _ADDED_SPACE.sub("", piece), doc

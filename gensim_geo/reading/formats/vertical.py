@@ -15,7 +15,8 @@ from .elements import OpenElements
 TAG_LINE = re.compile(r"\s*(?:<(/?)([A-Za-z_][\w.:-]*)((?:\s[^\t]*?)?)(/?)>|<[?!].*>)\s*")
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _DECLARED_FIELDS = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
-_WITHIN_A_SENTENCE = {"name", "ne", "hi", "phr", "mwe", "g"}
+_WITHIN_A_SENTENCE = {"name", "ne", "hi", "font", "phr", "mwe", "g"}
+_LIKE_A_TAG = re.compile(r"(?=.*[^\W\d_])\S{1,60}")
 _QUOTES = {"&quot;": '"', "&apos;": "'"}
 _LINES_LOOKED_AT = 2000
 
@@ -103,7 +104,7 @@ def _fields_by_content(tokens: list[list[str]]) -> TokenFields:
         alike = sum(value[:2].casefold() == word[:2].casefold() for word, value in zip(words, values, strict=True))
         if alike > len(words) / 2:
             like_words.append(index)
-        elif not all(value.isdigit() for value in values):
+        elif sum(map(bool, map(_LIKE_A_TAG.fullmatch, values))) > len(words) / 2:
             tags.append(index)
     if len(tags) == len(others) == 2:  # lemmas in another script, say; there are more of them than tags
         return TokenFields(0, *sorted(tags, key=variety.__getitem__))
