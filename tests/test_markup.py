@@ -5,6 +5,7 @@ from gensim_geo import InputError, read_corpus
 
 ORDINARY = [
     r"C:\new folder",
+    r'in "C:\new" or',
     r"see C:\new\notes",
     "a < b and c > d",
     ">50% agree",

@@ -68,7 +68,7 @@ MARKUPS = {
     "twarc": Markup(
         r"line breaks written as \n",
         # No real line break, no other use of a backslash, and no drive such as C: before the first one.
-        r"\A(?:[^\\\n]*(?:[^\\\n:]|[^\\\n\s]{2}:))?(?:\\n[^\\\n]*)+\z",
+        r"\A(?:[^\\\n]*(?:[^\\\n:]|\w\w:))?(?:\\n[^\\\n]*)+\z",
         ((r"(?:\\r)?\\n", "\n"),),
     ),
 }

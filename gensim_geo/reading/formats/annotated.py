@@ -1,4 +1,4 @@
-"""Writing a file's own tokens, tags and lemmas as one string, which ``tokenizers.for_tagged`` takes apart."""
+"""Writing a file's own tokens, tags and lemmas as one string, which the tagged splitter takes apart."""
 
 import re
 
