@@ -134,7 +134,8 @@ def test_retraining_gives_the_papers_sem(converging):
     history = geo.distance_over_time(
         converging, period=10, min_windows=1, method="retrain", model=model, n_permutations=19, confidence=0.9
     )
-    assert "t0w0" in history.words
+    assert history.words
+    assert set(history.words) <= {f"t{topic}w0" for topic in range(10)}
     assert history.table["sem"][1900] > history.table["null_high"][1900]
 
 

@@ -35,5 +35,5 @@ def test_a_saved_result_gives_back_its_design(tmp_path):
     corpus, options = geo.Corpus(topical_sentences({"US": 20, "UK": 20}, labels=later_in_uk)), {"seed": 5}
     geo.frequency_test(corpus, "UK", **options).save(tmp_path / "result.npz")
     design = geo.Result.load(tmp_path / "result.npz").design(corpus)
-    assert (design.sides, design.imbalances) == (["UK", "US"], [Imbalance("time", "decade")])
+    assert (design.sides, design.imbalances) == (["UK", "US"], [Imbalance("time", "decade", True)])
     assert np.array_equal(design.row_unit, geo.Options(**options).design(corpus, "UK", None).row_unit)

@@ -161,7 +161,7 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
     """Sum over words once, for each two units. Any shuffle of any pair, for all words at once, is then a small sum."""
     units = len(design.unit_side)
     check_fits(40 * units**2, f"comparing {units:,} groups of {design.unit}s", "Merge regions, or use fewer strata.")
-    space = fit_space(design, options.seed, options.workers)
+    space = fit_space(design, options.workers)
     signal = usage_signal(space, design, words, replace(options, max_units=max(units, 12)))
 
     def spread_out(batch: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,7 +11,6 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..errors import InputError, check_whole
 from ..significance.design.design import Design, make_design
-from ..significance.engine.cells import unit_weights
 from ..significance.words.occurrences import MAX_UNITS, group_by_unit, sample_uses
 from ..support.display import Displayed, printable
 from .examples import Line, line_at
@@ -81,8 +80,7 @@ class Explainer:
         offsets, cell = corpus.contents.offsets, np.repeat(np.arange(len(uses.units)), np.diff(uses.bounds))
         inside = self.design.unit_side[uses.units][cell] == side
         # A unit's uses share one weight that levels off, so a context word needs several units to stand out.
-        totals = uses.totals()
-        weights = uses.counts * (unit_weights(totals) / totals)[cell]
+        weights = uses.weights()
         at = uses.tokens[:, None] + _DISTANCES
         use, column = np.nonzero((at >= offsets[uses.rows, None]) & (at < offsets[uses.rows + 1, None]))
         near, context = np.unique(corpus.contents.tokens[at[use, column]], return_inverse=True)
@@ -150,7 +148,7 @@ def explain(
     corpus = as_corpus(corpus)
     for name, value in (("topn", topn), ("examples", examples), ("seed", seed)):
         check_whole(name, value, int(name != "seed"))
-    design = make_design(corpus, a, b, unit=unit, strata=strata, keep_copies=keep_copies, seed=seed)
+    design = make_design(corpus, a, b, unit=unit, strata=strata, keep_copies=keep_copies)
     return explain_within(design, word, topn, examples, seed)
 
 

@@ -153,7 +153,7 @@ Tested = Iterator[tuple[Result, pd.DataFrame]]  # and by word, its distance foll
 
 
 def _scored(design: Design, periods: Column, windows: list[Window], options: Options) -> Tested:
-    space, random = fit_space(design, options.seed, options.workers), Stream.WINDOW_SHUFFLES.generator(options.seed)
+    space, random = fit_space(design, options.workers), Stream.WINDOW_SHUFFLES.generator(options.seed)
     # An author keeps one label in all windows, and trades it with authors of the same first window.
     rows, bounds = design.rows_by_unit
     first_window = np.minimum.reduceat(periods.codes[rows], bounds[:-1])

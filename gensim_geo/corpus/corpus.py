@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, wraps
+from typing import Any, Concatenate, ParamSpec, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,9 @@ from .privacy import hide_addresses
 from .sentence import RegionSentence
 from .text.spelling import normalise
 from .tokenizers import from_callable
+
+Rest = ParamSpec("Rest")
+Made = TypeVar("Made")
 
 PERIODS = {"year": 1, "decade": 10, "century": 100}
 NO_AUTHOR = frozenset(
@@ -233,6 +237,19 @@ class Corpus(Displayed):
             contents = arrays.unpack(details, saved)
             in_format_1 = "language" not in details
             return cls(hide_addresses(contents) if in_format_1 else contents)
+
+
+def once_per_corpus(make: Callable[Concatenate[Corpus, Rest], Made]) -> Callable[Concatenate[Corpus, Rest], Made]:
+    """Keep what is made for as long as the corpus lives. It must depend on the corpus alone, and not refer to it."""
+    made = WeakKeyDictionary[Corpus, Made]()
+
+    @wraps(make)
+    def remembered(corpus: Corpus, /, *args: Rest.args, **kwargs: Rest.kwargs) -> Made:
+        if corpus not in made:
+            made[corpus] = make(corpus, *args, **kwargs)
+        return made[corpus]
+
+    return remembered
 
 
 def as_corpus(sentences: Iterable[Any]) -> Corpus:

@@ -13,7 +13,7 @@ def average_precision(scores: pd.Series, relevant: pd.Series) -> float:
 
 def grade(table: pd.DataFrame, truth: pd.DataFrame, ranking: str = "z") -> pd.Series:
     """Error rates and power among the words tested. Rates are shares, from 0 to 1."""
-    rows = table.join(truth[["kind", "share"]])
+    rows = table.rename(columns={"kind": "called"}).join(truth[["kind", "share"]])
     changed, unchanged = rows["kind"].isin(CHANGED_KINDS), rows["kind"] == "unchanged"
     figures = {"tested": len(rows), "listed": rows["significant"].sum()}
     figures["false in list"] = (rows["significant"] & ~changed).sum() / max(figures["listed"], 1)

@@ -8,12 +8,13 @@ import pandas as pd
 
 from ..scores import jensen_shannon
 from .design.design import Design
-from .engine.cells import Cells, unit_weights
+from .engine.cells import Cells
 from .engine.signal import Signal
 from .options import Options
 from .result import Result
 from .verdict import run_test
 from .words.candidates import Candidates
+from .words.occurrences import unit_weights
 
 
 class Split(NamedTuple):

@@ -10,6 +10,7 @@ from ..corpus.corpus import as_corpus
 from ..errors import InputError
 from ..scores import log_ratios
 from ..support.runtime import kernel
+from .confounds import check_confounds
 from .design.design import Design
 from .engine.cells import Cells, Labels
 from .engine.signal import Signal
@@ -55,6 +56,12 @@ def frequency_test(
 
 
 def compare_frequency(design: Design, options: Options) -> Result:
+    result = _test_rates(design, options)
+    check_confounds(result, design, _test_rates)
+    return result
+
+
+def _test_rates(design: Design, options: Options) -> Result:
     words = find_candidates(design, options)
     reason = f"fewer than {options.min_units} {design.unit}s use it"
     words = words.keep(words.units.sum(1) >= options.min_units, reason).required()
@@ -63,9 +70,9 @@ def compare_frequency(design: Design, options: Options) -> Result:
     signal = Signal(lambda batch: _rates(pools, batch), sizes, False, _effects, pools.stands_for, same_units=True)
 
     def scores(standout: np.ndarray) -> np.ndarray:
-        tokens = design.side_tokens
-        inside = words.counts[np.arange(len(standout)), standout]
-        return log_ratios(inside, tokens[standout], words.counts.sum(1) - inside, tokens.sum() - tokens[standout])
+        tokens, counts = design.side_tokens, words.counts - words.set_aside
+        inside = counts[np.arange(len(standout)), standout]
+        return log_ratios(inside, tokens[standout], counts.sum(1) - inside, tokens.sum() - tokens[standout])
 
     return run_test("frequency", signal, design, words, options, scores)
 

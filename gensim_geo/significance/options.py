@@ -103,7 +103,7 @@ class Options:
 
     def design(self, corpus: Corpus, a: Label | None, b: Label | None, *, check: bool = True) -> Design:
         """The same corpus, regions and options always give the same design. ``check`` refuses an untestable one."""
-        made = make_design(corpus, a, b, self.unit, self.strata, self.keep_copies, self.seed)
+        made = make_design(corpus, a, b, self.unit, self.strata, self.keep_copies)
         if check:
             made.check(self.fdr)
         return made

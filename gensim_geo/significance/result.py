@@ -20,6 +20,7 @@ from ..support.notes import pack_notes, unpack_notes
 from .design.design import Design
 from .options import Options
 
+KINDS = ("meaning", "phrase", "name", "context")
 _REGION_COLUMNS = ["region", "standout"]
 
 
@@ -37,6 +38,8 @@ class Setup:
     options: Options
     version: str = __version__
     effect_percentile: float | None = None  # for retraining
+    encoder: str | None = None
+    within: list[str] | None = None  # the strata of the column holds
     tagger: str | None = None  # this and the rest are for grammar
     tags: str | None = None
     uses_per_word: int | None = None
@@ -44,7 +47,7 @@ class Setup:
 
 @dataclass(repr=False, eq=False)
 class Result(Displayed):
-    """A table with a row for each word tested: significant words first, the largest assured effect on top.
+    """A table with a row for each word tested: the listed words first, in the order that :meth:`sort` gives.
 
     :ivar table: a DataFrame indexed by word.
     :ivar skipped: each word that could not be tested, and why.
@@ -82,6 +85,13 @@ class Result(Displayed):
         """The test's own design, made again from the corpus that it ran on."""
         return self.setup.options.design(corpus, *self.setup.named, check=False)
 
+    def standout_sides(self) -> pd.Series:
+        """By word, the place in ``sides`` of the side that its row describes."""
+        if len(self.sides) == 2:
+            return pd.Series(0, self.table.index)
+        column = "standout" if "standout" in self.table else "region"
+        return self.table[column].map({side: place for place, side in enumerate(self.sides)}).astype(int)
+
     @property
     def by_region(self) -> pd.DataFrame:
         """Each listed word tested in each region against the rest, indexed by word and region."""
@@ -95,6 +105,20 @@ class Result(Displayed):
         if "shares" not in self.details:
             raise InputError("only pos_test, and frequency_test with variants=, have shares.")
         return self.details["shares"]
+
+    def sort(self) -> None:
+        """Put the listed words first: by ``kind``, then those that hold, then the largest assured ``effect``.
+
+        Meanings, and the words that are not listed, go by ``meaning_score`` where there is one.
+        """
+        table = self.table
+        size, keys = table["effect_low"], [~table["significant"]]
+        if "kind" in table:
+            size = table["meaning_score"].where(~table["kind"].isin(KINDS[1:]), size)
+            keys.append(pd.Index(KINDS).get_indexer(table["kind"]))
+        if "holds" in table:
+            keys.append(~table["holds"])
+        self.table = table.iloc[np.lexsort([-table["effect_low"], -size, *reversed(keys)])].copy()
 
     def row(self, word: str) -> pd.Series:
         if word not in self._words:
@@ -113,12 +137,19 @@ class Result(Displayed):
         within = f" within {listing(setup.options.strata)}" if setup.options.strata else ""
         found = f"{len(self.significant):,} of {len(self.table):,} words differ at q <= {setup.options.fdr}"
         shuffled = f"shuffling {sum(setup.units):,} {setup.unit}s{within}"
-        return f"{setup.signal.capitalize()}, {compared}: {found}, {shuffled}."
+        summary = f"{setup.signal.capitalize()}, {compared}: {found}, {shuffled}."
+        if "kind" not in self.table or self.significant.empty:
+            return summary
+        counts = self.table["kind"].value_counts()
+        return f"{summary} By kind: {', '.join(f'{kind} {counts.get(kind, 0):,}' for kind in KINDS)}."
 
     def brief(self) -> pd.DataFrame:
         """The main columns of the significant rows."""
-        main = ("region", "standout", "effect", "effect_low", "z", "q")
+        main = ["region", "standout", "effect", "q", "holds"]
+        main += ["kind", "meaning_score"] if "kind" in self.table else ["effect_low", "z"]
         columns = [name for name in self.table if name in main or name.startswith("count_")]
+        if "phrase" in self.table and self.table["phrase"].notna().any():
+            columns.append("phrase")
         return self.significant[["score", *columns] if self.table["score"].notna().any() else columns]
 
     def _display(self) -> tuple[str, pd.DataFrame, list[str]]:

@@ -38,7 +38,7 @@ def run_test(
     result = conclude(name, "score", pd.DataFrame(columns)[tested], nulls, design, kept, options)
     if options.by_region and len(design.sides) > 2:
         locate_findings(result, signal, design, words, scores)
-        result.table = result.table.iloc[_order(result.table)]
+        result.sort()
     return result
 
 
@@ -55,11 +55,7 @@ def conclude(
     p, standout = table.pop("p").to_numpy(), table.pop("standout").to_numpy()
     parts = np.array_split(nulls, len(nulls) // _ROWS_AT_ONCE + 1)  # each summary copies what it is given
     table["null_low"], table["null_high"] = np.hstack([null_interval(part, options.confidence) for part in parts])
-    mean, spread = nulls.mean(1, dtype=float), np.concatenate([part.std(1, dtype=float) for part in parts])
-    varies = spread > 1e-6 * np.abs(mean)
-    departure = table["statistic"] - mean
-    # A null that never varies has no scale of its own.
-    table["z"] = departure / np.where(varies, spread, np.maximum(np.abs(mean), 1.0))
+    table["z"] = standardised(table["statistic"].to_numpy(), nulls)
     table["p"], table["q"] = p, stats.false_discovery_control(p)
     table["significant"] = table["q"] <= options.fdr
     if len(design.sides) > 2:
@@ -70,18 +66,21 @@ def conclude(
         table[f"{prefix}_{names[0]}"], table[f"{prefix}_{names[1]}"] = inside, amounts.sum(1) - inside
     table["capitalised"] = words.capitalised
 
-    order = _order(table)
-    named = [members[0] if len(members) == 1 else None for members in design.regions]
     sizes = design.side_units.tolist(), design.side_tokens.tolist()
-    setup = Setup(
-        signal, method, design.sides, named if len(named) == 2 else [None, None], design.unit, *sizes, options
-    )
+    setup = Setup(signal, method, design.sides, design.named, design.unit, *sizes, options)
     notes = design.notes + _limits(table, design, options, method)
-    return Result(table.iloc[order], words.skipped, notes, setup, nulls[order].astype(np.float32, copy=False))
+    result = Result(table, words.skipped, notes, setup, nulls.astype(np.float32, copy=False))
+    result.sort()
+    return result
 
 
-def _order(table: pd.DataFrame) -> np.ndarray:
-    return np.lexsort((-table["effect_low"], ~table["significant"]))
+def standardised(statistic: np.ndarray, nulls: np.ndarray) -> np.ndarray:
+    """In standard deviations of each word's null."""
+    parts = np.array_split(nulls, len(nulls) // _ROWS_AT_ONCE + 1)
+    mean, spread = nulls.mean(1, dtype=float), np.concatenate([part.std(1, dtype=float) for part in parts])
+    varies = spread > 1e-6 * np.abs(mean)
+    # A null that never varies has no scale of its own.
+    return (statistic - mean) / np.where(varies, spread, np.maximum(np.abs(mean), 1.0))
 
 
 def null_interval(nulls: np.ndarray, confidence: float) -> np.ndarray:

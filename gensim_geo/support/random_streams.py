@@ -15,8 +15,6 @@ FIXED_SEED = 0  # for choices that make the units, which should not move with th
 class Stream(IntEnum):
     """Apart, so that a step that takes more numbers changes no other. The values are part of every seeded result."""
 
-    UNIT_ORDER = 0
-    SAMPLED_USES = 1
     FAKE_REGIONS = 2
     PLANTED_WORDS = 3
     REPLICATES = 4
@@ -24,7 +22,6 @@ class Stream(IntEnum):
     POOL_ORDER = 6
     PAIR_SHUFFLES = 7
     WINDOW_SHUFFLES = 8
-    KEPT_COPY = 9
 
     def generator(self, seed: int, *parts: int) -> np.random.Generator:
         return np.random.default_rng([seed, self.value, *parts])

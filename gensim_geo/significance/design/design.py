@@ -3,19 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import special, stats
 
 from ...corpus.columns import MISSING, Label, totals_by
 from ...corpus.contents import count_words
-from ...corpus.corpus import PERIODS, Corpus, as_list
+from ...corpus.corpus import Corpus, as_list
 from ...corpus.sides import choose_sides, side_of_rows
 from ...errors import InputError, listing
 from ...support.ragged import bounds_of, combine
-from ...support.random_streams import Stream
+from .confounds import Imbalance, find_imbalances, least_p
+from .content_order import sort_within, text_keys, unit_keys
 from .duplicates import find_copies
 from .stand_in import StandIn
 from .units import assign_units
@@ -23,23 +22,9 @@ from .units import assign_units
 MIN_UNITS = 3  # on each side; an effect has no interval with fewer
 
 
-class Imbalance(NamedTuple):
-    """Something besides the region in which the sides' units differ."""
-
-    column: str  # a facet, or "time"
-    strata: str  # the column to shuffle within, so that like is compared with like
-
-    @property
-    def note(self) -> str:
-        return (
-            f"The regions are unbalanced in {self.column}, so some findings may be due to that. "
-            f"strata={self.strata!r} (--strata {self.strata}) compares like with like."
-        )
-
-
 @dataclass(frozen=True)
 class Design:
-    """Units are numbered in random order, so the first few of any set are a sample that ignores the labels."""
+    """Units are numbered by a hash of their text, so the first few of any set are a sample that ignores the labels."""
 
     corpus: Corpus
     sides: list[Label]  # two regions, a region and the rest, or every region
@@ -50,8 +35,23 @@ class Design:
     unit_side: np.ndarray
     unit_stratum: np.ndarray
     unit_notes: list[str]  # what was set aside or assumed in making the units
-    imbalances: list[Imbalance]  # looked for only where there are no strata
     stand_in: StandIn | None  # for authors, where they are not known
+    set_aside: np.ndarray  # the sides' rows that take no part
+
+    @property
+    def named(self) -> list[Label | None]:
+        """The arguments ``a`` and ``b`` that give these sides."""
+        alone = [members[0] if len(members) == 1 else None for members in self.regions]
+        return alone if len(alone) == 2 else [None, None]
+
+    @cached_property
+    def imbalances(self) -> list[Imbalance]:
+        """Looked for only where there are no strata."""
+        rows, bounds = self.rows_by_unit
+        present = np.flatnonzero(np.diff(bounds))
+        if self.strata or not len(present):
+            return []
+        return find_imbalances(self.corpus, self.unit, rows[bounds[present]], self.unit_side[present])
 
     @property
     def notes(self) -> list[str]:
@@ -61,7 +61,9 @@ class Design:
     def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that take part, unit by unit, and where each unit's rows start."""
         rows = np.argsort(self.row_unit, kind="stable")[np.count_nonzero(self.row_unit < 0) :]
-        return rows, bounds_of(totals_by(self.row_unit, None, len(self.unit_side)))
+        bounds = bounds_of(totals_by(self.row_unit, None, len(self.unit_side)))
+        sort_within(rows, bounds, text_keys(self.corpus))
+        return rows, bounds
 
     @cached_property
     def unit_sizes(self) -> np.ndarray:
@@ -103,11 +105,7 @@ class Design:
         return replace(self, row_unit=row_unit, unit_side=sides, unit_stratum=strata)
 
     def least_p(self) -> float:
-        """The smallest p-value that any word could get: the chance to draw the real split."""
-        table = pd.crosstab(self.unit_stratum, self.unit_side).to_numpy()
-        log_splits = special.gammaln(table.sum(1) + 1).sum() - special.gammaln(table + 1).sum()
-        log_mirrors = special.gammaln(np.unique(table, axis=1, return_counts=True)[1] + 1).sum()
-        return float(np.exp(log_mirrors - log_splits))
+        return least_p(self.unit_stratum, self.unit_side)
 
     def check(self, fdr: float) -> None:
         if self.stand_in and self.stand_in.unsafe:
@@ -128,6 +126,12 @@ class Design:
         if not testable_sides(units, MIN_UNITS).any():
             problem = f"too few {self.unit}s to test: {found}, and a side needs at least {MIN_UNITS}."
             raise InputError(" ".join([problem, fix, *self.notes]))
+        if self.strata and self.least_p() == 1:
+            strata = " and ".join(self.strata)
+            raise InputError(
+                f"the regions share no {strata}, so there is nothing to compare within one: a difference of region "
+                f"cannot be told from a difference of {strata}. Use wider strata, or none."
+            )
         if self.least_p() > fdr:
             within = f" within each {' and '.join(self.strata)}" if self.strata else ""
             if self.strata:
@@ -150,47 +154,46 @@ def make_design(
     unit: str | None = None,
     strata: str | Sequence[str] = (),
     keep_copies: bool = False,
-    seed: int = 1,
 ) -> Design:
     sides, regions = choose_sides(corpus.regions, a, b, "corpus")
     row_side = side_of_rows(corpus, regions)
     strata = as_list(strata or ())
     row_stratum = combine(np.zeros(len(corpus), np.int8), *(corpus.column(name).codes for name in strata))
     unit, row_unit, notes, stand_in = assign_units(corpus, unit, row_side, row_stratum)
-    # An n-gram is listed again for each year on purpose.
-    if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
-        copies = find_copies(corpus, row_unit, Stream.KEPT_COPY.generator(seed))
-        row_unit[copies] = -1
-        if len(copies):
-            notes.append(
-                f"Set aside {len(copies):,} texts that copy another {unit}'s, apart from handles, links and digits."
-            )
-    present = np.append(totals_by(row_unit) > 0, False)
-    numbers = np.full(len(present), MISSING, np.int32)
-    numbers[present] = Stream.UNIT_ORDER.generator(seed).permutation(present.sum())
-    row_unit = numbers[row_unit]
-    unit_row = np.zeros(present.sum() + 1, np.int64)
-    unit_row[row_unit] = np.arange(len(row_unit))
-    unit_row = unit_row[:-1]
+    row_unit, unit_row, copies = _number_units(corpus, unit, row_unit, row_side, keep_copies)
+    if copies:
+        notes.append(f"Set aside {copies:,} texts that copy another {unit}'s, apart from handles, links and digits.")
     unit_side, unit_stratum = row_side[unit_row], row_stratum[unit_row]
     if strata and (alone := (pd.Series(unit_side).groupby(unit_stratum).transform("nunique") == 1).sum()):
         notes.append(f"{alone:,} {unit}s are in strata with just one region, and add nothing to the test.")
-    imbalances = [] if strata else _imbalances(corpus, unit, unit_row, unit_side)
-    return Design(corpus, sides, regions, unit, strata, row_unit, unit_side, unit_stratum, notes, imbalances, stand_in)
+    set_aside = np.flatnonzero((row_side >= 0) & (row_unit < 0))
+    return Design(corpus, sides, regions, unit, strata, row_unit, unit_side, unit_stratum, notes, stand_in, set_aside)
 
 
-def _imbalances(corpus: Corpus, unit: str, unit_row: np.ndarray, unit_side: np.ndarray) -> list[Imbalance]:
-    columns = {name: corpus.column(name).codes[unit_row] for name in corpus.facets if name != unit}
-    if corpus.contents.time is not None and unit not in PERIODS:
-        times = corpus.contents.time[unit_row]
-        if len(known := times[~np.isnan(times)]):
-            columns["time"] = np.searchsorted(np.quantile(known, [1 / 3, 2 / 3]), times) - 3 * np.isnan(times)
-    found = []
-    for name, codes in columns.items():
-        if 1 < len(np.unique(codes)) <= min(len(codes) / 2, 1000) and len(np.unique(unit_side)) > 1:
-            table = pd.crosstab(codes, unit_side)
-            # With very many units any imbalance is significant, so it must be sizeable too.
-            if stats.chi2_contingency(table).pvalue < 0.01 and stats.contingency.association(table) > 0.1:
-                strata = name if name != "time" else "decade" if np.ptp(known) > 25 else "year"
-                found.append(Imbalance(name, strata))
-    return found
+def whole_corpus(corpus: Corpus) -> Design:
+    """All texts as one side, for learning about words without any label. A text with no author is its own unit."""
+    nowhere, row_unit, unit = np.zeros(len(corpus), np.int8), np.arange(len(corpus), dtype=np.int32), "text"
+    if "author" in corpus.contents.columns:
+        authors, unit = corpus.column("author"), "author"
+        row_unit = np.where(authors.codes == MISSING, row_unit + len(authors.labels), authors.codes)
+    row_unit, unit_row, _ = _number_units(corpus, unit, row_unit, nowhere, keep_copies=False)
+    zeros = nowhere[unit_row]
+    return Design(corpus, ["all"], [corpus.regions], unit, [], row_unit, zeros, zeros, [], None, unit_row[:0])
+
+
+def _number_units(
+    corpus: Corpus, unit: str, row_unit: np.ndarray, row_side: np.ndarray, keep_copies: bool
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """Each row's unit in its final numbering, a row of each unit, and how many copies were set aside."""
+    keys, copies = unit_keys(text_keys(corpus), row_unit, row_side), np.zeros(0, np.int64)
+    # An n-gram is listed again for each year on purpose.
+    if not keep_copies and not (corpus.contents.count is not None and unit not in ("author", "doc")):
+        copies = find_copies(corpus, row_unit, keys)
+        row_unit[copies] = MISSING
+    present = np.flatnonzero(totals_by(row_unit))
+    numbers = np.full(len(keys) + 1, MISSING, np.int32)
+    numbers[present[np.argsort(keys[present])]] = np.arange(len(present))
+    row_unit = numbers[row_unit]
+    unit_row = np.zeros(len(present) + 1, np.int64)
+    unit_row[row_unit] = np.arange(len(row_unit))
+    return row_unit, unit_row[:-1], len(copies)

@@ -27,7 +27,9 @@ class Shuffler:
         shape = len(keys), labels.sides if each_side else 1
         shuffles, exceedances = np.zeros((2, *shape), np.int64)
         null = np.zeros((len(keys), 0 if each_side else options.null_shuffles), np.float32)
-        self.tally = Tally(np.full(shape, np.nan), shuffles + np.arange(shape[1]), shuffles, exceedances, null)
+        self.tally = Tally(
+            np.full(shape, np.nan), shuffles + np.arange(shape[1]), shuffles, exceedances, shuffles + ENOUGH, null
+        )
         names = np.array([zlib.crc32(key.encode()) if self.together == 1 else 0 for key in keys], np.uint64)
         self.streams = names << np.uint64(32) ^ np.random.SeedSequence(options.seed).generate_state(1, np.uint64)
 
@@ -50,7 +52,9 @@ class Shuffler:
 
     def refine(self, words: np.ndarray, done: int, most: int) -> Iterator[int]:
         """Take the words from ``done`` shuffles to ``most``, and report the shuffles as they are made."""
-        if self.together > 1 and len(words) <= LEG_WORDS:
+        part = self.part(words)
+        level = (part.shuffles[part.exceedances < part.enough] == done).all()
+        if self.together > 1 and len(words) <= LEG_WORDS and level:
             yield from self._in_legs(words, done, most)
             return
         most_cells = min(BATCH_CELLS, BATCH_WORK // (most - done), int(self.signal.sizes[words].sum()) // 16)
@@ -70,8 +74,8 @@ class Shuffler:
 
         for (start, stop), found in zip(legs, in_threads(alone, legs, self.workers), strict=True):
             part = self.part(words)
-            going = part.exceedances < ENOUGH
-            if (part.exceedances + found >= ENOUGH)[going].any():  # only a replay can tell at which shuffle
+            going = part.exceedances < part.enough
+            if (part.exceedances + found >= part.enough)[going].any():  # only a replay can tell at which shuffle
                 self.shuffle(words, cells, part, stop)
             else:
                 part.shuffles[going], part.exceedances[going] = stop, (part.exceedances + found)[going]

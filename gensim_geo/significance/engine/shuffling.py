@@ -17,7 +17,7 @@ from ...support.simd import LANES, address
 from .cells import Cells, Labels
 from .layout import SIDE, START, STOP, STRATUM, Layout, lay_out
 
-ENOUGH = 20  # exceedances at which a test's shuffles stop
+ENOUGH = 20  # exceedances at which a test's shuffles stop, unless it is close to the list's threshold
 TIES = 1e-4  # a shuffle this close to the observed value counts as reaching it
 _BYTES = 4 * LANES
 
@@ -29,6 +29,7 @@ class Tally(NamedTuple):
     side: np.ndarray  # the test's own, or else the one that departs most
     shuffles: np.ndarray
     exceedances: np.ndarray
+    enough: np.ndarray  # exceedances at which to stop
     null: np.ndarray  # per word, the first shuffles
 
 
@@ -157,11 +158,11 @@ def _test_layout(
                 value *= np.float32(design_effect)
                 if step < kept:
                     tally.null[word, step] = value
-                if tally.exceedances[word, side] < ENOUGH and tally.shuffles[word, side] < most:
+                if tally.exceedances[word, side] < tally.enough[word, side] and tally.shuffles[word, side] < most:
                     observed = tally.statistic[word, side]
                     tally.shuffles[word, side] += 1
                     tally.exceedances[word, side] += value >= observed - TIES * max(observed, 1.0)
-            if tally.exceedances[word, side] < ENOUGH:
+            if tally.exceedances[word, side] < tally.enough[word, side]:
                 going |= tally.shuffles[word, side] < most
             elif each_side:
                 layout.counted[side], place_again = False, True
@@ -176,7 +177,7 @@ def _test_layout(
 def permute(
     cells: Cells, labels: Labels, by_residuals: bool, together: int, seeds: np.ndarray, most: int, tally: Tally
 ) -> None:
-    """Go on shuffling for each test until ENOUGH shuffles reach its statistic, or ``most`` are made.
+    """Go on shuffling for each test until enough shuffles reach its statistic, or ``most`` are made.
 
     ``together`` is the number of words in a layout.
     """

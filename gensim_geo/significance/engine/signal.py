@@ -1,7 +1,7 @@
 """What a test measures, as the engine takes it."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -24,6 +24,9 @@ class Signal:
     effects: Callable[[Cells, Labels, np.ndarray], np.ndarray] = squared_distances
     stands_for: np.ndarray | None = None  # where cells are for pools of units, one unit from each
     same_units: bool = False  # every word has one axis and the same cells, so one shuffle can serve many
+
+    def of(self, words: np.ndarray) -> "Signal":
+        return replace(self, cells=lambda batch: self.cells(words[batch]), sizes=self.sizes[words])
 
     def labels(self, design: Design, options: Options) -> Labels:
         units = slice(None) if self.stands_for is None else self.stands_for

@@ -1,6 +1,6 @@
 """The permutation engine: sequential stopping and p-values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -11,12 +11,15 @@ from ..options import Options
 from .cells import Cells, Labels
 from .counting import counting_p
 from .scheduling import BATCH_WORK, Shuffler
-from .shuffling import ENOUGH
+from .shuffling import ENOUGH, Tally
 from .signal import BATCH_CELLS, Signal, word_batches
 
 FIRST_SHUFFLES = 999
 MOST_CHEAP_SHUFFLES = 99_999
 MIN_TESTS = 2000  # a short list gets the precision that this many words would
+# A word whose exceedances are within DOUBT standard deviations of what the list's threshold would give is shuffled on,
+# until that is CLOSE_EXCEEDANCES, which fixes its p to a tenth, or until MOST_CLOSE_SHUFFLES.
+DOUBT, CLOSE_EXCEEDANCES, MOST_CLOSE_SHUFFLES = 2, 100, 250_000
 
 
 Scores = Callable[[np.ndarray], np.ndarray]
@@ -35,8 +38,20 @@ class Outcome(NamedTuple):
     freedom: np.ndarray  # and its degrees of freedom
 
 
+class Family(NamedTuple):
+    """For words that are corrected together with others that cannot be listed."""
+
+    size: int
+    floor: np.ndarray  # under each word's p-value
+
+
 def run(
-    signal: Signal, labels: Labels, keys: Sequence[str], options: Options, each_side: ShufflesWanted | None = None
+    signal: Signal,
+    labels: Labels,
+    keys: Sequence[str],
+    options: Options,
+    each_side: ShufflesWanted | None = None,
+    family: Family | None = None,
 ) -> Outcome:
     """Test every word. With ``each_side``, which says how far to go, test each of its sides against the rest."""
     shuffler = Shuffler(signal, labels, keys, options, each_side is not None)
@@ -60,10 +75,13 @@ def run(
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
 
     tested = ~np.isnan(tally.statistic)
+    tests = family.size if family else int(tested.sum())
+    if family:
+        floor = np.maximum(floor, family.floor[:, None])
     with progress_bar("Refining", None, "shuffles") as bar:
         while (is_open := tested & (tally.exceedances < ENOUGH) & (floor < ENOUGH / most)).any():
             wanted = options.n_permutations or (
-                each_side(tested, is_open) if each_side else _shuffles_needed(tested.sum(), is_open.sum(), options.fdr)
+                each_side(tested, is_open) if each_side else _shuffles_needed(tests, is_open.sum(), options.fdr)
             )
             open_words = np.flatnonzero(is_open.any(1) & (wanted > most))
             if not len(open_words):
@@ -74,11 +92,52 @@ def run(
             for done in shuffler.refine(open_words, most, most + more):
                 bar.update(done)
             most += more
+        if not each_side and not options.n_permutations:
+            for done in _settle_close_calls(shuffler, floor[:, 0], tests, options.fdr):
+                bar.update(done)
 
-    stopped = tally.exceedances >= ENOUGH
-    p = np.where(stopped, ENOUGH / np.maximum(tally.shuffles, 1), (1 + tally.exceedances) / (1 + tally.shuffles))
-    columns = tally.statistic, tally.side, np.maximum(p, floor), effects[..., 0], effects[..., 1], freedom
+    columns = (
+        tally.statistic,
+        tally.side,
+        np.maximum(_p_values(tally), floor),
+        effects[..., 0],
+        effects[..., 1],
+        freedom,
+    )
     return Outcome(tally.null, *(column.ravel() for column in columns))
+
+
+def _p_values(tally: Tally) -> np.ndarray:
+    """Besag and Clifford's for a test that stopped early, and the usual one for the others."""
+    stopped = tally.exceedances >= tally.enough
+    p = np.where(stopped, tally.exceedances, tally.exceedances + 1) / np.where(
+        stopped, tally.shuffles, tally.shuffles + 1
+    )
+    return np.where(np.isnan(tally.statistic), 1, p)
+
+
+def _settle_close_calls(shuffler: Shuffler, floor: np.ndarray, tests: int, fdr: float) -> Iterator[int]:
+    """Shuffle on where another seed might put a word on the other side of the threshold."""
+    tally = shuffler.tally
+    shuffles, exceedances = tally.shuffles[:, 0], tally.exceedances[:, 0]
+    most = 0
+    while True:
+        p = np.sort(np.maximum(_p_values(tally)[:, 0], floor))
+        ranks = np.arange(1, len(p) + 1)
+        threshold = fdr * ranks[p <= fdr * ranks / tests].max(initial=1) / tests
+        expected, last = threshold * shuffles, min(int(CLOSE_EXCEEDANCES / threshold), MOST_CLOSE_SHUFFLES)
+        close = np.flatnonzero(
+            (np.abs(exceedances - expected) < DOUBT * np.sqrt(expected))
+            & (expected >= ENOUGH / 2)
+            & (floor <= threshold)
+            & (shuffles < last)
+        )
+        if not len(close) or most >= last:
+            return
+        done = int(shuffles[close].min())
+        most = min(2 * max(most, int(shuffles[close].max())), last)
+        tally.enough[close] = most + 1
+        yield from shuffler.refine(close, done, most)
 
 
 def joint_effects(signal: Signal, labels: Labels, shuffles: np.ndarray, workers: int) -> np.ndarray:

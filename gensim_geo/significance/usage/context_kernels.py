@@ -7,8 +7,7 @@ import numpy as np
 from ...support.registers import every_lane, load, store
 from ...support.runtime import summing_kernel
 from ...support.simd import LANES, add_scaled, address, prefetch
-from ..engine.cells import unit_weights
-from ..words.occurrences import Grouped
+from ..words.occurrences import Grouped, unit_weights
 
 # Tuned on planted changes. They bear on the power alone, since they treat every shuffle alike.
 FIT_SLOPE = 0.5  # a context's axes are not independent, so their summed log odds overstate the fit

@@ -1,132 +1,141 @@
 """The space in which contexts are compared. It is fitted without looking at labels.
 
-A use's raw context is its tapered window and the two words to either side, in vectors trained
-without labels. The space keeps the axes along which words differ most against the noise within one
+A use's raw context is its tapered window, in the corpus's wide vectors, and the two words to either
+side, in its narrow ones. The space keeps the axes along which words differ most against the noise within one
 word, so a neighbour's spelling, which tells words apart hardly at all, hardly counts.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from scipy import linalg, sparse
 
-from ...corpus.columns import recode
-from ...corpus.contents import slots_of
-from ...corpus.corpus import Corpus
-from ...support.ragged import batches
-from ...support.runtime import in_threads, one_blas_thread
+from ...corpus.corpus import Corpus, once_per_corpus
+from ...support.runtime import one_blas_thread
 from ...support.simd import aligned_zeros
-from ...support.storage import scratch_array
-from ..design.design import Design
+from ..design.design import Design, whole_corpus
 from ..engine.cells import Cells
-from ..words.occurrences import MAX_UNITS, Occurrences, group_by_unit, sample_uses
+from ..words.occurrences import MAX_UNITS, Grouped, Occurrences, group_by_unit, over_batches, sample_uses, uses_per_unit
 from .context_kernels import Recipe, cell_means, summarise, use_contexts
-from .word_vectors import SIZE, label_free_vectors
+from .word_vectors import NARROW_SIZE, WIDE_SIZE, WIDE_WINDOW, WordVectors, word_vectors
 
 AXES = 64
-WINDOW = 5
 NEAR = (-1, 1, -2, 2)
-REFERENCE_WORDS, REFERENCE_RANKS = 8000, 20_000  # the axes are fitted on so many words, spread over so many ranks
+AXIS_WORDS, HABIT_WORDS = 3000, 5000  # reference words on which the axes, and the units' habits, are fitted
+REFERENCE_RANKS = 20_000  # over which they are spread
 REFERENCE_USES = 50  # that such a word needs for a steady mean context
 FEWEST_REFERENCES, RAREST_REFERENCE = 300, 10  # a small corpus goes down to so many uses to find so many words
 HABIT_UNITS = 250_000  # a random share of any more gets no correction, which bounds the memory
 RIDGE = 1e-2  # of the mean variance, added to every axis so that an empty one is not blown up
 COMMON_SHARE = 1e-2  # of the tokens; a word near this counts less in a window, as under word2vec's subsampling
 DISTRUST = 4  # a word with twice the usual scatter has a sixteenth of the say in the units' habits
-_TAPER = {distance: (WINDOW + 1 - abs(distance)) / WINDOW for distance in range(-WINDOW, WINDOW + 1) if distance}
-_BATCH_USES = 1 << 13
-_KEPT_TOKENS = 1 << 26
+TAPER = {at: (WIDE_WINDOW + 1 - abs(at)) / WIDE_WINDOW for at in range(-WIDE_WINDOW, WIDE_WINDOW + 1) if at}
 
 Part = TypeVar("Part")
+
+
+class Axes(NamedTuple):
+    """The same for every comparison in a corpus."""
+
+    recipe: Recipe
+    gains: np.ndarray  # how far words differ along each axis, where the noise within a word is 1
 
 
 @dataclass(frozen=True)
 class ContextSpace:
     design: Design
-    recipe: Recipe
-    gains: np.ndarray
+    axes: Axes
     habits: np.ndarray  # what each unit does to every word's context; the last row serves the units with none
+
+    def contexts(self, uses: Grouped) -> np.ndarray:
+        return use_contexts(self.design.corpus.contents.offsets, uses, self.axes.recipe)
 
     def cells(self, occurrences: Occurrences) -> Cells:
         """The first AXES columns are the mean context, on a scale where two random words are 1 apart."""
         uses = group_by_unit(self.design, occurrences)
-        contexts = use_contexts(self.design.corpus.contents.offsets, uses, self.recipe)
+        contexts = self.contexts(uses)
         means, weights = cell_means(contexts, uses)
-        values = summarise(contexts, uses, (means, weights), self.habits, self.gains)
+        values = summarise(contexts, uses, (means, weights), self.habits, self.axes.gains)
         return Cells(uses.starts, uses.units, values, weights)
 
 
-def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.ndarray:
-    """More uses of a common word would add little power, and let the test see its neighbours' spellings."""
-    return np.maximum(least, in_all // np.maximum(units, 1))
-
-
-def fit_space(design: Design, seed: int, workers: int) -> ContextSpace:
-    corpus = design.corpus
-    counts = design.word_counts
-    ids, vectors = label_free_vectors(design, counts, seed)
-    least = min(REFERENCE_USES, max(counts[ids[:FEWEST_REFERENCES][-1]], min(RAREST_REFERENCE, counts.max())))
-    reference = ids[counts[ids] >= least][:REFERENCE_RANKS]
-    reference = reference[:: -(-len(reference) // REFERENCE_WORDS)]
-    quota = uses_per_unit(np.full(len(reference), min(len(design.unit_side), MAX_UNITS)), least=8, in_all=1000)
-    sample = sample_uses(design, reference, MAX_UNITS, quota, seed)
-
-    def over_sample(recipe: Recipe, work: Callable[[Cells], Part]) -> Iterator[Part]:
-        def run(span: tuple[int, int]) -> Part:
-            uses = group_by_unit(design, sample.of(np.arange(*span)))
-            contexts = use_contexts(corpus.contents.offsets, uses, recipe)
-            return work(Cells(uses.starts, uses.units, *cell_means(contexts, uses)))
-
-        return in_threads(run, batches(sample.starts, _BATCH_USES), workers)
-
+def fit_space(design: Design, workers: int) -> ContextSpace:
+    axes = context_axes(design.corpus, workers)
     with one_blas_thread():
-        raw = _raw_recipe(_token_slots(corpus, ids), vectors, counts[ids])
-        basis, gains = _telling_axes(over_sample(raw, _spreads))
-        recipe = _projected(raw, basis)
-        return ContextSpace(design, recipe, gains, _habits(design, over_sample(recipe, _residuals)))
+        return ContextSpace(
+            design, axes, _habits(design, _over_references(design, HABIT_WORDS, axes.recipe, _residuals, workers))
+        )
 
 
-def _token_slots(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
-    """Read at random, so worth keeping in memory: a mapped file's small pages would double the time of a read."""
-    tokens, slots = corpus.contents.tokens, (slots_of(ids, len(corpus.words)) + 1).astype(np.uint16)
-    out = np.empty(len(tokens), np.uint16) if len(tokens) <= _KEPT_TOKENS else scratch_array(len(tokens), np.uint16)
-    recode(tokens, slots, out)
-    return out
+@once_per_corpus
+def context_axes(corpus: Corpus, workers: int) -> Axes:
+    vectors = word_vectors(corpus, workers)
+    with one_blas_thread():
+        raw = _raw_recipe(vectors)
+        basis, gains = _telling_axes(_over_references(whole_corpus(corpus), AXIS_WORDS, raw, _spreads, workers))
+        return Axes(_projected(raw, basis), gains)
 
 
-def _raw_recipe(slots: np.ndarray, vectors: np.ndarray, counts: np.ndarray) -> Recipe:
-    ratio = COMMON_SHARE * counts.sum() / counts
+def reference_words(design: Design, most: int) -> np.ndarray:
+    """Words that stand for all: common enough to have a steady context, and spread evenly over the ranks."""
+    counts = design.word_counts
+    ids = np.argsort(-counts, kind="stable")[: min(REFERENCE_RANKS, np.count_nonzero(counts))]
+    least = min(REFERENCE_USES, max(counts[ids[:FEWEST_REFERENCES][-1]], min(RAREST_REFERENCE, counts.max())))
+    ids = ids[counts[ids] >= least]
+    return ids[np.linspace(0, len(ids) - 1, min(most, len(ids))).astype(int)]
+
+
+def _over_references(
+    design: Design, words: int, recipe: Recipe, work: Callable[[Cells], Part], workers: int
+) -> Iterator[Part]:
+    reference = reference_words(design, words)
+    quota = uses_per_unit(np.full(len(reference), min(len(design.unit_side), MAX_UNITS)), least=8, in_all=1000)
+    sample = sample_uses(design, reference, MAX_UNITS, quota)
+
+    def run(_: np.ndarray, uses: Grouped) -> Part:
+        contexts = use_contexts(design.corpus.contents.offsets, uses, recipe)
+        return work(Cells(uses.starts, uses.units, *cell_means(contexts, uses)))
+
+    return over_batches(design, sample, run, workers)
+
+
+def _raw_recipe(vectors: WordVectors) -> Recipe:
+    ratio = COMMON_SHARE * vectors.counts.sum() / vectors.counts
     weight = np.minimum(np.sqrt(ratio) + ratio, 1)
-    mass = counts * weight / (counts @ weight)
-    centred = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    centred = centred - mass @ centred
+    mass = vectors.counts * weight / (vectors.counts @ weight)
+    window = _whitened(vectors.wide.vectors(), mass) * weight[:, None]
+    # Tables are equally wide, so the window has several. The narrow vectors' table is the last.
+    tables = np.hstack([window, _whitened(vectors.narrow.vectors(), mass)]).reshape(len(mass), -1, NARROW_SIZE)
+    parts = tables.shape[1] - 1
+    terms = [(at, part, NARROW_SIZE * part) for part in range(parts) for at in TAPER]
+    terms += [(at, parts, WIDE_SIZE + NARROW_SIZE * i) for i, at in enumerate(NEAR)]
+    weights = np.array([*TAPER.values()] * parts + [1] * len(NEAR), np.float32)
+    return Recipe(vectors.slots, slot_tables(tables), np.array(terms), weights, WIDE_SIZE + NARROW_SIZE * len(NEAR))
+
+
+def _whitened(vectors: np.ndarray, mass: np.ndarray) -> np.ndarray:
+    centred = vectors - mass @ vectors
     spread, basis = np.linalg.eigh((centred.T * mass) @ centred)
-    white = centred @ basis / np.sqrt(spread + RIDGE * spread.mean() + 1e-12)
-    terms = [(distance, 0, 0) for distance in _TAPER]
-    terms += [(distance, 1, SIZE * (i + 1)) for i, distance in enumerate(NEAR)]
-    weights = np.array([*_TAPER.values(), *[1] * len(NEAR)], np.float32)
-    tables = np.stack([white * weight[:, None], white], 1).astype(np.float32)
-    tables = _aligned(np.concatenate([tables[:1] * 0, tables]))
-    return Recipe(slots, tables, np.array(terms), weights, SIZE * (len(NEAR) + 1))
+    return centred @ basis / np.sqrt(spread + RIDGE * spread.mean() + 1e-12)
 
 
-def _aligned(tables: np.ndarray) -> np.ndarray:
-    copy = aligned_zeros(len(tables), tables[0].size).reshape(tables.shape)
-    copy[:] = tables
+def slot_tables(tables: np.ndarray) -> np.ndarray:
+    """Aligned for the kernel, after a row of zeros for the words with no vector."""
+    copy = aligned_zeros(len(tables) + 1, tables[0].size).reshape(-1, *tables.shape[1:])
+    copy[1:] = tables
     return copy
 
 
 def _projected(raw: Recipe, basis: np.ndarray) -> Recipe:
     """The recipe for ``raw context @ basis``, with the product done once per word."""
-    window = raw.tables[:, 0] @ basis[:SIZE]
-    near = [
-        raw.tables[:, 1] @ basis[SIZE * (i + 1) : SIZE * (i + 2)] + _TAPER[at] * window for i, at in enumerate(NEAR)
-    ]
-    terms = [(at, NEAR.index(at) + 1 if at in NEAR else 0, 0) for at in _TAPER]
-    weights = np.array([1 if at in NEAR else taper for at, taper in _TAPER.items()], np.float32)
-    return Recipe(raw.slots, _aligned(np.stack([window, *near], 1)), np.array(terms), weights, AXES)
+    window, narrow = raw.tables[1:, :-1].reshape(-1, WIDE_SIZE) @ basis[:WIDE_SIZE], raw.tables[1:, -1]
+    places = np.split(basis[WIDE_SIZE:], len(NEAR))
+    near = [narrow @ place + TAPER[at] * window for place, at in zip(places, NEAR, strict=True)]
+    terms = [(at, NEAR.index(at) + 1 if at in NEAR else 0, 0) for at in TAPER]
+    weights = np.array([1 if at in NEAR else taper for at, taper in TAPER.items()], np.float32)
+    return Recipe(raw.slots, slot_tables(np.stack([window, *near], 1)), np.array(terms), weights, AXES)
 
 
 def centred(cells: Cells) -> tuple[np.ndarray, np.ndarray]:

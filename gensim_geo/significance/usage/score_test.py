@@ -12,17 +12,20 @@ from ...errors import InputError
 from ...model.geoword2vec import GeoWord2Vec
 from ...scores import cosine_against_rest
 from ...support.storage import PathLike
+from ..confounds import check_confounds
 from ..design.design import Design
-from ..engine.effects import squared_distances
 from ..engine.signal import Signal
+from ..meaning.columns import add_meanings
 from ..options import OptionKeywords, Options, shows_options
 from ..result import Result
 from ..verdict import run_test
 from ..words.candidates import Candidates, find_candidates
-from ..words.occurrences import sample_uses, unit_cap
-from .contexts import AXES, ContextSpace, fit_space, uses_per_unit
+from ..words.occurrences import Occurrences, sample_words
+from .contexts import AXES, ContextSpace
+from .encoders import Encoder, EncoderLike, as_encoder
 from .replicates import Retraining
 from .retrain import EFFECT_PERCENTILE, REPLICATES, retrain_test
+from .spaces import Space, make_signal, make_space
 
 
 @shows_options
@@ -36,6 +39,7 @@ def null_model(
     effect_percentile: float = EFFECT_PERCENTILE,
     checkpoint: PathLike | None = None,
     scheduler: Any = None,
+    encoder: EncoderLike | None = None,
     **options: Unpack[OptionKeywords],
 ) -> Result:
     """Test each word for a difference of use, by shuffling the authors' regions.
@@ -50,24 +54,42 @@ def null_model(
     :param effect_percentile: for ``"retrain"``, the threshold of the column ``paper_rule``.
     :param checkpoint: for ``"retrain"``, a folder from which a killed run resumes.
     :param scheduler: for ``"retrain"``, the address of a Dask scheduler, or a client.
+    :param encoder: with ``words``, a Hugging Face model's name or folder, or a function from texts and spans
+        to vectors. The word's own token vectors then replace the corpus's contexts.
     """
     settings, retraining = check_method(options, method, checkpoint, scheduler)
     if model is not None and not isinstance(model, GeoWord2Vec):
         raise InputError(f"model must be a GeoWord2Vec, not a {type(model).__name__}.")
+    if encoder is not None and (retraining or settings.words is None):
+        raise InputError("an encoder is slow, so it needs a short list (words=, --words), and method='score'.")
+    loaded = None if encoder is None else as_encoder(encoder)
     design = settings.design(as_corpus(corpus), a, b)
     if retraining:
         return retrain_test(design, settings, model, retraining, effect_percentile)
-    return compare_usage(design, settings, model)
+    return compare_usage(design, settings, model, loaded)
 
 
-def compare_usage(design: Design, options: Options, model: GeoWord2Vec | None = None) -> Result:
+def compare_usage(
+    design: Design, options: Options, model: GeoWord2Vec | None = None, encoder: Encoder | None = None
+) -> Result:
+    result, space, words, sample = _test_contexts(design, options, model, encoder)
+    add_meanings(result, space, design, words, sample)
+    result.setup.encoder = encoder.name if encoder else None
+    check_confounds(result, design, lambda within, settings: _test_contexts(within, settings, None, encoder)[0])
+    return result
+
+
+def _test_contexts(
+    design: Design, options: Options, model: GeoWord2Vec | None, encoder: Encoder | None
+) -> tuple[Result, Space, Candidates, Occurrences]:
     words = find_candidates(design, options).shared(design, options.min_units)
     scores = None
     if model is not None:
         distances = cosine_against_rest(model, design.regions, model.corpus_rows(design.corpus)[words.ids])
         scores = partial(_at_standout, distances)
-    space = fit_space(design, options.seed, options.workers)
-    return run_test("usage", usage_signal(space, design, words, options), design, words, options, scores)
+    space = make_space(design, options, encoder)
+    sample = space.sample(words)
+    return run_test("usage", space.signal(sample), design, words, options, scores), space, words, sample
 
 
 def _at_standout(distances: np.ndarray, standout: np.ndarray) -> np.ndarray:
@@ -92,7 +114,4 @@ def check_method(
 
 def usage_signal(space: ContextSpace, design: Design, words: Candidates, options: Options) -> Signal:
     """``design`` has the space's units, and all or some of its rows."""
-    cap = unit_cap(design, options)
-    sample = sample_uses(design, words.ids, cap, uses_per_unit(np.minimum(words.units.sum(1), cap)), options.seed)
-    effects = partial(squared_distances, axes=AXES)
-    return Signal(lambda batch: space.cells(sample.of(batch)), np.diff(sample.starts), True, effects)
+    return make_signal(space.cells, AXES, sample_words(design, words, options))

@@ -7,6 +7,7 @@ import numpy as np
 
 from ...corpus.contents import slots_of
 from ...corpus.privacy import is_private
+from ...corpus.sides import side_of_rows
 from ...errors import InputError, listing
 from ...support.memory import check_fits
 from ...support.runtime import kernel
@@ -34,7 +35,8 @@ def unit_texts(design: Design) -> UnitTexts:
 class Candidates:
     names: list[str]
     ids: np.ndarray  # in the corpus
-    counts: np.ndarray  # word by side
+    counts: np.ndarray  # word by side, as in the corpus
+    set_aside: np.ndarray  # the part of those counts that is in texts that take no part
     units: np.ndarray  # word by side: how many use it
     capitalised: np.ndarray  # share of uses
     skipped: dict[str, str]
@@ -42,7 +44,8 @@ class Candidates:
     def keep(self, kept: np.ndarray, reason: str) -> "Candidates":
         skipped = self.skipped | {self.names[word]: reason for word in np.flatnonzero(~kept)}
         names = [self.names[word] for word in np.flatnonzero(kept)]
-        return Candidates(names, self.ids[kept], self.counts[kept], self.units[kept], self.capitalised[kept], skipped)
+        ids, counts, aside, units = self.ids[kept], self.counts[kept], self.set_aside[kept], self.units[kept]
+        return Candidates(names, ids, counts, aside, units, self.capitalised[kept], skipped)
 
     def shared(self, design: Design, least: int) -> "Candidates":
         reason = f"fewer than {least} {design.unit}s use it on one side"
@@ -95,16 +98,20 @@ def _counted(
     design: Design, names: list[str], ids: np.ndarray, passes: list[np.ndarray], skipped: dict[str, str]
 ) -> Candidates:
     corpus, shape = design.corpus, (len(design.sides), len(ids))
-    check_fits(16 * shape[0] * shape[1], "counting words by region", "Raise min_count, or merge regions.")
+    check_fits(32 * shape[0] * shape[1], "counting words by region", "Raise min_count, or merge regions.")
     counts, units, capitals = np.zeros(shape, np.int64), np.zeros(shape, np.int64), np.zeros(len(ids))
     written = corpus.contents.written
     flags = np.zeros(0, bool) if written is None else written.capitals
+    aside, aside_sides = np.zeros(shape, np.int64), side_of_rows(corpus, design.regions)[design.set_aside]
+    alone = unit_texts(design)._replace(rows=design.set_aside, bounds=np.arange(len(aside_sides) + 1))
     for slots in passes:
+        _count(alone, slots, aside_sides.astype(design.unit_side.dtype), flags, (aside, units.copy(), capitals))
         _count(unit_texts(design), slots, design.unit_side, flags, (counts, units, capitals))
+    counts += aside
     share = capitals / np.maximum(counts.sum(0), 1)
     if written is None:
         share = np.array([corpus.words[index][:1].isupper() for index in ids], float)
-    return Candidates(names, ids, counts.T, units.T, share, skipped)
+    return Candidates(names, ids, counts.T, aside.T, units.T, share, skipped)
 
 
 @kernel

@@ -1,22 +1,27 @@
-"""A sample of each word's uses, grouped by unit and drawn without looking at labels."""
+"""A sample of each word's uses, grouped by unit. It depends on neither the labels nor the order of the rows."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from ...corpus.contents import slots_of
-from ...support.ragged import bounds_of, gather
-from ...support.random_streams import Stream, draw
-from ...support.runtime import kernel
+from ...support.ragged import batches, bounds_of, gather
+from ...support.random_streams import FIXED_SEED, draw
+from ...support.runtime import in_threads, kernel
 from ...support.storage import scratch_array
 from ..design.design import Design
 from ..options import Options
-from .candidates import UnitTexts, unit_texts
+from .candidates import Candidates, UnitTexts, unit_texts
 
 MAX_UNITS = 1000
 MOST_UNITS = 20_000
 UNITS_FOR_SMALL_SIDE = 20  # that a sample should be expected to hold
+AUTHOR_SHARE = 0.25  # how alike two uses by one unit are taken to be
 _Limits = tuple[int, np.ndarray]  # units for a word, and by word the uses from a unit
+_BATCH_USES = 1 << 14
+
+Part = TypeVar("Part")
 
 
 class Occurrences(NamedTuple):
@@ -26,6 +31,9 @@ class Occurrences(NamedTuple):
     def of(self, words: np.ndarray) -> "Occurrences":
         sizes = self.starts[words + 1] - self.starts[words]
         return Occurrences(bounds_of(sizes), gather(self.uses, self.starts, words))
+
+    def where(self, kept: np.ndarray) -> "Occurrences":
+        return Occurrences(bounds_of(kept)[self.starts], self.uses[kept])
 
 
 class Grouped(NamedTuple):
@@ -42,6 +50,21 @@ class Grouped(NamedTuple):
         """The uses in each cell."""
         return np.add.reduceat(self.counts, self.bounds[:-1])
 
+    def weights(self) -> np.ndarray:
+        """Each use's part of its unit's weight."""
+        totals = self.totals()
+        return self.counts * np.repeat(unit_weights(totals) / totals, np.diff(self.bounds))
+
+
+def unit_weights(uses: np.ndarray) -> np.ndarray:
+    """A weight that levels off with a unit's uses, so that no unit counts for many."""
+    return (uses / (1 + AUTHOR_SHARE * uses)).astype(np.float32)
+
+
+def uses_per_unit(units: np.ndarray, least: int = 5, in_all: int = 3200) -> np.ndarray:
+    """More uses of a common word would add little power, and let the test see its neighbours' spellings."""
+    return np.maximum(least, in_all // np.maximum(units, 1))
+
 
 def unit_cap(design: Design, options: Options) -> int:
     """Sides' sizes are the same under every shuffle, so the cap may depend on them."""
@@ -50,10 +73,12 @@ def unit_cap(design: Design, options: Options) -> int:
     return options.max_units or int(np.clip(UNITS_FOR_SMALL_SIDE * units.sum() / max(small, 1), MAX_UNITS, MOST_UNITS))
 
 
-def sample_uses(design: Design, ids: np.ndarray, most_units: int, most_uses: np.ndarray, seed: int) -> Occurrences:
+def sample_uses(
+    design: Design, ids: np.ndarray, most_units: int, most_uses: np.ndarray, seed: int = FIXED_SEED
+) -> Occurrences:
     """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` that have any."""
     texts, slots = unit_texts(design), slots_of(ids, len(design.corpus.words))
-    state, limits = Stream.SAMPLED_USES.generator(seed).integers(2**63, dtype=np.uint64), (most_units, most_uses)
+    state, limits = np.random.default_rng(seed).integers(2**63, dtype=np.uint64), (most_units, most_uses)
     sizes = np.zeros(len(ids), np.int64)
     _sample(texts, slots.copy(), limits, state, sizes, np.zeros((0, 2), np.uint32))
     starts = bounds_of(sizes)
@@ -70,8 +95,10 @@ def _sample(
     most_units, most_uses = limits
     progress = np.zeros((len(ends), 4), np.int64)  # last unit + 1, units, uses seen in that unit, where its cell starts
     for unit in range(len(texts.bounds) - 1):
+        passed = state
         for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
             for at in range(texts.offsets[row], texts.offsets[row + 1]):
+                passed += np.uint64(1)
                 slot = slots[texts.tokens[at]]
                 if slot < 0:
                     continue
@@ -85,11 +112,29 @@ def _sample(
                 progress[slot, 2] += 1
                 if place < most_uses[slot]:
                     ends[slot] += 1
-                elif len(uses):  # a reservoir; the draw depends on the place alone, not on which words are sampled
-                    place = draw(state + np.uint64(at))[1] * (place + 1) >> 32
+                elif len(uses):  # a reservoir; the draw depends only on how far into the unit's text it is
+                    place = draw(passed)[1] * (place + 1) >> 32
                 if len(uses) and place < most_uses[slot]:
                     uses[progress[slot, 3] + place, 0] = row
                     uses[progress[slot, 3] + place, 1] = at - texts.offsets[row]
+
+
+def over_batches(
+    design: Design, sample: Occurrences, work: Callable[[np.ndarray, Grouped], Part], workers: int
+) -> Iterator[Part]:
+    """Do some work on the sample, a few words at a time. It is given their places in the sample, and their uses."""
+
+    def run(span: tuple[int, int]) -> Part:
+        words = np.arange(*span)
+        return work(words, group_by_unit(design, sample.of(words)))
+
+    return in_threads(run, batches(sample.starts, _BATCH_USES), workers)
+
+
+def sample_words(design: Design, words: Candidates, options: Options) -> Occurrences:
+    """The uses on which words are tested."""
+    cap = unit_cap(design, options)
+    return sample_uses(design, words.ids, cap, uses_per_unit(np.minimum(words.units.sum(1), cap)))
 
 
 def group_by_unit(design: Design, occurrences: Occurrences) -> Grouped:

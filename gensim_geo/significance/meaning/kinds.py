@@ -1,0 +1,107 @@
+"""What kind of difference a listed word has: of meaning, of a name or a phrase that it is in, or of context."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from ...corpus.privacy import mask
+from ...support.runtime import step_name
+from ..design.design import Design
+from ..engine import stopping
+from ..engine.signal import Signal
+from ..options import Options
+from ..usage.spaces import Space
+from ..words.expressions import FREE, Expressions, find_expressions, wording
+from ..words.occurrences import Grouped, Occurrences, group_by_unit, over_batches
+
+FEWEST_FREE = 0.25  # of a word's uses; any fewer are mostly variants of its names and phrases
+ACCOUNTS = 0.5  # of the effect that must go with them, or of a side's uses that they must hold, to account for it
+FINE_ENOUGH = 5  # a p-value must be able to fall so many times below a threshold to be judged by it
+# Not a word: it starts with no letter, or is one letter of an alphabet with capitals, or initials.
+_NO_WORD = re.compile(r"[\W\d_]|[^\W\d_](\.[^\W\d_])*\.$|[^\W\d_](\.[^\W\d_])+$")
+
+
+def can_have_meaning(word: str) -> bool:
+    return not _NO_WORD.match(word) and not (len(word) == 1 and word.lower() != word.upper())
+
+
+def find_kinds(
+    space: Space, design: Design, options: Options, listed: pd.DataFrame, sample: Occurrences, tested: int
+) -> pd.DataFrame:
+    """The columns ``kind`` and ``phrase``, for the ``listed`` of so many ``tested`` words.
+
+    ``listed`` has each one's ``p``, the ``side`` that stands out, and whether its score is ``large``.
+    """
+    found = over_batches(design, sample, lambda _, uses: find_expressions(design.corpus, uses), options.workers)
+    expressions = Expressions(*map(np.concatenate, zip(*found, strict=True)))
+    every_use, free_uses = space.signal(sample), space.signal(sample.where(expressions.free))
+    labels, sides = every_use.labels(design, options), listed["side"].to_numpy()
+    possible = listed["large"].to_numpy() & np.array([can_have_meaning(word) for word in listed.index])
+    possible &= _free_uses_differ(every_use, free_uses, design, options, listed["p"], tested)
+
+    def kind_of(word: int) -> tuple[str, str | None]:
+        batch, span = np.array([word]), slice(*sample.starts[word : word + 2])
+        uses, own = group_by_unit(design, sample.of(batch)), Expressions(*(part[span] for part in expressions))
+        weights = uses.weights()
+        if possible[word] and np.average(own.free, weights=weights) >= FEWEST_FREE:
+            return "meaning", None
+        if own.free.all():
+            return "context", None
+        inside = np.repeat(design.unit_side[uses.units] == sides[word], np.diff(uses.bounds))
+        bound = max(np.average(~own.free[part], weights=weights[part]) for part in (inside, ~inside))
+        if bound < ACCOUNTS:
+            whole, left = (
+                s.effects(s.cells(batch), labels, sides[batch, None])[0, 0, 0] for s in (every_use, free_uses)
+            )
+            if left > (1 - ACCOUNTS) * whole:
+                return "context", None
+        return _leading_expression(design, uses, own, inside)
+
+    return pd.DataFrame(map(kind_of, range(len(listed))), listed.index, ["kind", "phrase"])
+
+
+def _free_uses_differ(
+    every_use: Signal, free_uses: Signal, design: Design, options: Options, p: pd.Series, tested: int
+) -> np.ndarray:
+    """Benjamini and Hochberg's rule on the larger of each word's two p-values, over all the tested words.
+
+    A word that is not listed could not pass, so it needs no second test.
+    """
+    labels, options = every_use.labels(design, options), replace(options, min_effect=0)
+
+    def larger_p(signal: Signal, words: np.ndarray, floor: np.ndarray) -> np.ndarray:
+        larger = np.ones(len(p))
+        if len(words):
+            keys = [f"{word}\tfree" for word in p.index[words]]
+            with step_name("Testing free uses"):
+                outcome = stopping.run(
+                    signal.of(words), labels, keys, options, family=stopping.Family(tested, floor[words])
+                )
+            larger[words] = np.where(np.isnan(outcome.statistic), 1, outcome.p)
+        return larger
+
+    def passes(values: np.ndarray) -> np.ndarray:
+        return (
+            stats.false_discovery_control(np.pad(values, (0, tested - len(p)), constant_values=1))[: len(p)]
+            <= options.fdr
+        )
+
+    free_p = larger_p(free_uses, np.flatnonzero(free_uses.sizes), np.zeros(len(p)))
+    passing = np.flatnonzero(passes(free_p))
+    if p.min() * FINE_ENOUGH > options.fdr * len(passing) / tested:  # the first test stopped too early for so few
+        return passes(larger_p(every_use, passing, free_p))
+    return passes(np.maximum(p, free_p))
+
+
+def _leading_expression(design: Design, uses: Grouped, own: Expressions, inside: np.ndarray) -> tuple[str, str]:
+    """The name or phrase that holds the largest share of either side's uses, and most of all on one side alone."""
+    keys, codes = np.unique(own.keys, return_inverse=True)
+    weights = uses.weights()
+    here, there = (np.bincount(codes, weights * part) / weights[part].sum() for part in (inside, ~inside))
+    best = np.argmax(np.where(keys == FREE, -1, np.maximum(here, there) + np.abs(here - there)))
+    members = np.flatnonzero(codes == best)
+    kind = "name" if np.average(own.in_name[members], weights=weights[members]) > 0.5 else "phrase"
+    return kind, mask(wording(design.corpus, uses, members, keys[best], kind == "name"))
