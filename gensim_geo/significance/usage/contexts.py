@@ -54,7 +54,9 @@ class ContextSpace:
 
     def cells(self, occurrences: Occurrences) -> Cells:
         """The first AXES columns are the mean context, on a scale where two random words are 1 apart."""
-        uses = group_by_unit(self.design, occurrences)
+        offsets, rows = self.design.corpus.contents.offsets, occurrences.uses[:, 0]
+        # A word that is a whole text has no context, and taking its unit's habit off that would invent one.
+        uses = group_by_unit(self.design, occurrences.where(offsets[1:][rows] - offsets[rows] > 1))
         contexts = self.contexts(uses)
         means, weights = cell_means(contexts, uses)
         values = summarise(contexts, uses, (means, weights), self.habits, self.axes.gains)
