@@ -11,7 +11,7 @@ from .formats import FORMATS
 from .formats.delimited import SEPARATORS, names_text, split_line
 from .formats.english_corpora import DOC_MARK
 from .formats.vertical import TAG_LINE
-from .formats.xml import has_word_elements
+from .formats.xml_words import has_word_elements
 
 BY_ENDING = {ending: name for name, format in FORMATS.items() for ending in format.endings}
 _PROSE = ("documents", "lines")

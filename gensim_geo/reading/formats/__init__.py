@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ..batches import Batch
 from ..files import File
-from . import conllu, delimited, english_corpora, frames, json_records, ngrams, plain, vertical, xml
+from . import conllu, delimited, english_corpora, frames, json_records, ngrams, plain, vertical, xml, xml_words
 
 
 class TextKind(Enum):
@@ -36,6 +36,6 @@ FORMATS = {
     "glowbe": Format(english_corpora.read_linear),
     "wlp": Format(english_corpora.read_wlp, ("wlp",), TextKind.ANNOTATED),
     "vertical": Format(vertical.read, ("vert", "vrt"), TextKind.ANNOTATED),
-    "xml": Format(xml.read_prose, ("xml", "tei")),
-    "xml-words": Format(xml.read_words, kind=TextKind.ANNOTATED),
+    "xml": Format(xml.read, ("xml", "tei")),
+    "xml-words": Format(xml_words.read, kind=TextKind.ANNOTATED),
 }

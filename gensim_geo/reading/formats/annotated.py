@@ -1,6 +1,7 @@
 """Writing a file's own tokens, tags and lemmas as one string, which the tagged splitter takes apart."""
 
 import re
+from functools import lru_cache
 
 from ...corpus.tokenizers import NO_SPACE, TAG_PARTS, WRITTEN_AS
 
@@ -12,6 +13,7 @@ CLOSING = r"[.,;:?!)]+"
 follows_closely = re.compile(f"{CLITIC}|{CLOSING}").fullmatch
 
 
+@lru_cache(1 << 14)
 def tag_of(fine: str | None, lemma: str | None, coarse: str | None = None, features: str | None = None) -> str:
     """The fine, coarse and morphological tags and the lemma. Each kind of tag stands in for a missing one."""
     fine, coarse = (None if fine == NONE else fine), (None if coarse == NONE else coarse)

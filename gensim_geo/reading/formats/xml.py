@@ -6,14 +6,12 @@ The parser streams, builds no tree, and opens no other file or address.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 from html.entities import html5
 from xml.parsers import expat
 
 from ...errors import InputError
 from ..batches import BATCH_CHARACTERS, Batch, Record, batch_of_records, batch_of_rows
 from ..files import File
-from .annotated import AnnotatedText, follows_closely, tag_of
 from .elements import OpenElements
 
 Attributes = dict[str, str]
@@ -24,38 +22,24 @@ _EDITORS_CHOICES = {"corr", "reg", "expan"}  # within <choice>, beside what was 
 # These may begin or end inside a word. Any other element parts the words around it.
 _INLINE = {"a", "b", "i", "em", "strong", "span", "sub", "sup", "font", "hi", "emph", "c", "g", "m", "ex", "add"}
 _INLINE |= {"supplied", "unclear", "choice", "sic", "orig", "abbr", "name", "persName", "placeName", "phrase", "ref"}
-_TOKENS = {"w", "pc", "c"}
 _HEAD_BYTES = 1 << 20
 
 
-def read_prose(file: File) -> Iterator[Batch]:
-    return _Parser(file).batches()
+def read(file: File) -> Iterator[Batch]:
+    return XmlParser(file).batches()
 
 
-def read_words(file: File) -> Iterator[Batch]:
-    """The file's own ``<w>`` elements are the tokens, with their tags and lemmas."""
-    return _WordParser(file).batches()
-
-
-def _head(file: File) -> bytes:
+def head_of(file: File) -> bytes:
     with file.binary() as data:
         return data.read(_HEAD_BYTES).replace(b"\0", b"")  # without its zeros, UTF-16 markup is ASCII
 
 
-def has_word_elements(file: File) -> bool:
-    """Whether most words are in ``<w>`` elements, judged from where the first one is."""
-    head = _head(file)
-    first = re.search(rb"<w[\s>]", head)
-    sample = head[first.start() : first.start() + 20_000] if first else b""
-    return 2 * sample.count(b"</w>") > len(re.sub(rb"<[^<>]*>?", b" ", sample).split())
-
-
 def commonest_elements(file: File) -> list[str]:
-    names = Counter(re.findall(rb"<(?:\w+:)?([A-Za-z][\w.-]*)(?:\s[^<>]*)?(?<!/)>", _head(file)))
+    names = Counter(re.findall(rb"<(?:\w+:)?([A-Za-z][\w.-]*)(?:\s[^<>]*)?(?<!/)>", head_of(file)))
     return [name.decode() for name, _ in names.most_common()]
 
 
-class _Parser:
+class XmlParser:
     def __init__(self, file: File) -> None:
         self._file, self._elements = file, OpenElements(file.short_path)
         self._records: list[Record] = []
@@ -63,6 +47,7 @@ class _Parser:
         self._open_texts: list[str] = []
         self._holds_other_texts = False  # said of the innermost open text
         self._characters: list[str] = []
+        self._listening = False  # within a text, and in nothing that is skipped
         self._skipped_depth = self._choices = 0
         self._expat = parser = expat.ParserCreate()
         parser.buffer_text = True
@@ -97,7 +82,7 @@ class _Parser:
 
     def _undeclared_entity(self, name: str, is_parameter: bool) -> None:
         """One from a DTD that is not read. Those are nearly always HTML's."""
-        if not is_parameter and self._open_texts and not self._skipped_depth:
+        if self._listening and not is_parameter:
             if f"{name};" not in html5:
                 self._external_entity(name, None, f"&{name};", None)
             self._characters.append(html5[f"{name};"])
@@ -109,8 +94,8 @@ class _Parser:
         )
 
     def _listen(self) -> None:
-        wanted = self._open_texts and not self._skipped_depth
-        self._expat.CharacterDataHandler = self._characters.append if wanted else None
+        self._listening = bool(self._open_texts) and not self._skipped_depth
+        self._expat.CharacterDataHandler = self._characters.append if self._listening else None
 
     def _start(self, name: str, attributes: Attributes) -> None:
         name = name.rpartition(":")[2]
@@ -174,72 +159,3 @@ class _Parser:
         text = "".join(self._characters).strip()
         self._characters.clear()
         return "\n".join(filter(None, map(str.strip, text.split("\n")))) if "\n" in text else text
-
-
-class _WordParser(_Parser):
-    def __init__(self, file: File) -> None:
-        super().__init__(file)
-        self._text = AnnotatedText()
-        self._tokens: list[Attributes] = []  # the open token, and those within it
-        self._depth = 0
-        self._spaces_are_inside = False  # as in the BNC: <w>the </w>
-
-    def _start_within_text(self, name: str, attributes: Attributes) -> None:
-        if name in _TOKENS:
-            if not self._depth:
-                self._add_loose_words()
-            self._depth += 1
-            self._tokens.append(attributes)
-
-    def _end_within_text(self, name: str) -> None:
-        if name not in _TOKENS:
-            if name == "s":
-                self._text.part()
-            return
-        self._depth -= 1
-        if self._depth:
-            return
-        written, (token, *parts) = "".join(self._characters), self._tokens
-        self._characters.clear()
-        self._tokens.clear()
-        form, join = " ".join(written.split()), token.get("join")
-        if not form:
-            self._text.part()
-            return
-        if join in ("left", "both") or (not self._spaces_are_inside and follows_closely(form)):
-            self._text.join()
-        if parts and all("norm" in part for part in parts):
-            self._text.add_contraction(form, [(part["norm"], _tag(part)) for part in parts])
-        else:
-            self._text.add(form, _tag(token))
-        if written[-1] == " " and not parts:
-            self._spaces_are_inside = True
-        elif self._spaces_are_inside or join in ("right", "both"):
-            self._text.join()
-
-    def _add_loose_words(self) -> None:
-        if self._characters:
-            if self._spaces_are_inside:
-                self._text.part()
-            for word in "".join(self._characters).split():
-                self._text.add(word, tag_of(None, None))
-            self._characters.clear()
-
-    def _take_text(self) -> str:
-        self._add_loose_words()
-        return self._text.take()
-
-
-def _tag(token: Attributes) -> str:
-    if "c5" in token:  # the BNC
-        return tag_of(token["c5"], token.get("hw"), token.get("pos"))
-    coarse, features = _universal_tag(token.get("msd", ""))
-    fine = token.get("pos") or token.get("type") or (None if coarse else features)
-    return tag_of(fine, token.get("lemma"), coarse or token.get("class"), features)
-
-
-@lru_cache(1 << 12)
-def _universal_tag(description: str) -> tuple[str, str]:
-    """ParlaMint writes UPosTag=NOUN|Number=Sing."""
-    found = re.fullmatch(r"UPosTag=([^|]*)\|?(.*)", description)
-    return (found[1], found[2]) if found else ("", description)
