@@ -47,25 +47,34 @@ def browser():
         )
 
 
+@pytest.fixture(scope="session")
+def tab(browser):
+    """One for all the tests, since each new one starts a process."""
+    return browser.new_page(has_touch=True, permissions=["clipboard-read", "clipboard-write"])
+
+
 @pytest.fixture
-def open_page(browser):
-    """Opens a report as a file. A request, an error or a dialog fails the test."""
-    contexts, trouble = [], []
+def open_page(tab):
+    """Opens a report as a file. A request for anything else, an error or a dialog fails the test."""
+    trouble, opened = [], set()
 
-    def visit(path, address="", width=1280, height=800, **options):
-        size, allowed = {"width": width, "height": height}, ["clipboard-read", "clipboard-write"]
-        contexts.append(browser.new_context(viewport=size, permissions=allowed, **options))
-        page = contexts[-1].new_page()
-        page.on("console", lambda message: trouble.append(message.text))
-        page.on("pageerror", lambda error: trouble.append(error))
-        page.on("dialog", lambda dialog: trouble.append(dialog))
-        page.on("request", lambda request: request.url.startswith(path.as_uri()) or trouble.append(request.url))
-        page.goto(path.as_uri() + address)
-        return page
+    def visit(path, address="", width=1280, height=800, color_scheme="light"):
+        opened.add(url := path.as_uri())
+        tab.set_viewport_size({"width": width, "height": height})
+        tab.emulate_media(media="screen", color_scheme=color_scheme)
+        if tab.url.startswith(url):  # a change of the address alone would not load it again
+            tab.evaluate("history.replaceState(null, '', '?earlier')")
+        tab.goto(url + address)
+        return tab
 
+    listeners = dict.fromkeys(["console", "pageerror", "dialog"], lambda event: trouble.append(event))
+    listeners["request"] = lambda request: request.url.partition("#")[0] in opened or trouble.append(request.url)
+    for event, listener in listeners.items():
+        tab.on(event, listener)
     yield visit
-    for context in contexts:
-        context.close()
+    tab.evaluate("location.protocol === 'file:' && localStorage.clear()")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert trouble == []
 
 

@@ -24,7 +24,7 @@ def test_lists_sort_and_search(open_page, two_regions):
 
     page.click("[data-list=all]")
     page.get_by_role("button", name="Uses in A").click()
-    assert words(page)[0] == "<user>"
+    assert row_of(page, words(page)[0])["Uses in A"] == "400"
     page.get_by_role("button", name="Uses in A").click()
     assert row_of(page, words(page)[0])["Uses in A"] == "0"
     page.fill("#search", "T3W1")
@@ -170,3 +170,15 @@ def test_results_that_do_not_belong_together_are_refused(two_regions, many_regio
     ):
         with pytest.raises(geo.InputError, match=cause):
             geo.write_report(tmp_path / "report.html", corpus, *results)
+    with pytest.raises(geo.InputError, match="corpus that was tested"):
+        geo.write_report(tmp_path / "report.html", geo.Corpus([(["a"], "A"), (["b"], SCRIPT)]), usage)
+
+
+def test_retraining_has_a_page_in_its_own_terms(open_page, tmp_path):
+    corpus = topical({"A": 4, "B": 4, "C": 4}, texts=100, words=5)
+    model = geo.GeoWord2Vec(corpus, vector_size=8, epochs=1, workers=1)
+    result = geo.null_model(corpus, model=model, method="retrain", n_permutations=3, confidence=0.5, workers=1)
+    geo.write_report(tmp_path / "report.html", corpus, result, model=model)
+    page = open_page(tmp_path / "report.html", f"#word={result.table['p'].idxmin()}")
+    assert "regions further apart → (cosine distance)" in page.locator(".null text").all_text_contents()
+    assert "in 3 models retrained" in page.inner_text("#methods-text")

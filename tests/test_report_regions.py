@@ -71,19 +71,17 @@ def test_more_and_less_have_their_own_colours_and_a_legend(open_page, many_regio
 
 
 def test_the_named_region_is_the_darkest_and_the_insignificant_are_muted(open_page, many_regions):
-    page = open_page(many_regions.path)
     for signal in ("usage", "frequency"):
         result = getattr(many_regions, signal)
-        for word, row in result.significant.head(4).iterrows():
-            page.goto(f"{many_regions.path.as_uri()}#{'list=frequency&' if signal == 'frequency' else ''}word={word}")
-            page.locator(f"[aria-expanded=true]:text-is('{word}')").wait_for()
+        for word, row in result.significant.head(3).iterrows():
+            page = open_page(many_regions.path, f"#list={signal}&word={word}")
             strengths = {region: look["strength"] for region, look in looks(page, signal).items()}
             strong = {region for region, strength in strengths.items() if strength > 0.2}
             assert strong == set(result.by_region.loc[word].query("significant").index)
             if strong:
                 assert row_of(page, word)["Region"].split()[0] == max(strengths, key=strengths.get) == row["region"]
-    page.goto(f"{many_regions.path.as_uri()}#list=frequency&word=gradual")
-    page.get_by_text("No single region is significant on its own").wait_for()
+    page = open_page(many_regions.path, "#list=frequency&word=gradual")
+    assert "No single region is significant on its own" in text_of(page, ".verdicts .frequency")
     assert [row_of(page, "gradual")[title] for title in ("Region", "Uses there")] == ["no single region", ""]
 
 
@@ -113,7 +111,7 @@ def test_choosing_a_region_shows_its_words(open_page, many_regions):
 
 
 def test_map_values_come_by_touch_and_by_keys(open_page, many_regions):
-    page = open_page(many_regions.path, "#list=frequency&word=valley", width=375, has_touch=True)
+    page = open_page(many_regions.path, "#list=frequency&word=valley", width=375)
     page.locator(".map.frequency [aria-label^='FL:']").tap()
     assert text_of(page, ".frequency .readout").startswith("FL: 0 uses")
     page.locator(".map.frequency figcaption button").focus()

@@ -27,7 +27,7 @@ def test_the_table_is_copied_for_word_and_latex(open_page, two_regions):
     page = open_page(two_regions.path, "#list=any")
     for_word = page.locator("#exports").get_by_text("Copy for Word")
     rich, plain = copied(page, for_word, "text/html"), copied(page, for_word)
-    assert "&lt;img/src=x&gt;</td>" in rich and "<script" not in rich and f">{FORMULA}" not in rich
+    assert "&lt;img/src=x&gt;</td>" in rich and "<script" not in rich and f">\u2060{FORMULA}<" in rich
     assert [line.split("\t")[0] for line in plain.splitlines()[1:]] == [
         f"'{word}" if word == FORMULA else word for word in words(page)
     ]

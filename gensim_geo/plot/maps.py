@@ -19,7 +19,7 @@ from .square_map import us_squares
 
 SIGNED_RAMP = "RdBu"
 _MUTED = "#ECEEF0"
-_SIZE = (7, 4.6)
+_SIZE = (7, 5)
 
 Look = dict[str, Any]  # a patch's facecolor, edgecolor and linewidth
 

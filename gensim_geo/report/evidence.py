@@ -1,9 +1,9 @@
 """What the page shows of the corpus: sentences, context words and neighbours, all masked. No author is named."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import chain, zip_longest
+from itertools import chain, product, zip_longest
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from ..analysis.examples import Line, line_at
 from ..analysis.explanation import Explainer
 from ..analysis.neighbours import nearest
 from ..corpus.privacy import mask
+from ..errors import InputError
 from ..model.geoword2vec import WELL_ATTESTED, GeoWord2Vec
 from ..significance.design.design import Design
 from ..significance.result import Result
 from ..significance.words.candidates import count_uses
 from ..significance.words.occurrences import MAX_UNITS, sample_uses
-from .signals import featured, significant_sides, standout_sides
+from .signals import featured, fully_mapped, significant_sides, standout_sides
 
 MOST_CONTRASTS = 1000
 MOST_NEIGHBOURHOODS = 1000
@@ -41,8 +42,7 @@ class Evidence:
     contrasts: dict[int, list[Side]] = field(default_factory=dict)  # that side, and then the rest
     neighbours: dict[int, list[str]] = field(default_factory=dict)  # also for ALL_REGIONS
     random: list[tuple[int, Line]] = field(default_factory=list)
-    counts: list[int] = field(default_factory=list)  # in each side, where there are many
-    units: list[int] = field(default_factory=list)
+    amounts: dict[int, tuple[int, int]] = field(default_factory=dict)  # uses and units, where the sides are many
 
 
 def gather_evidence(
@@ -51,8 +51,11 @@ def gather_evidence(
     """Evidence for every listed word, in each region that the page names for it."""
     wanted = {result.setup.signal: _words_and_sides(result) for result in results}
     every = _interleaved(list(wanted.values()))
+    members = _members(design, results, [word for word, _ in every])
+    if 2 * sum(map(bool, members.values())) < len(members):
+        raise InputError("most of these results' words are not in the corpus. Give the corpus that was tested.")
+    every = [(word, side) for word, side in every if members[word]]
     found = {word: Evidence() for word, _ in every}
-    members = _members(design, results, list(found))
     ids = {word: group[0] for word, group in members.items() if len(group) == 1}
 
     about_use = _interleaved([wanted.get(name, []) for name in ("usage", "grammar")])
@@ -61,10 +64,11 @@ def gather_evidence(
         known = [(word, side) for word, side in every if word in ids and word in model.wv.key_to_index]
         _add_neighbours(found, design, model, known[:MOST_NEIGHBOURHOODS])
     if examples:
-        plain = [(word, side) for word, side in every if side not in found[word].contrasts and members[word]]
+        plain = [(word, side) for word, side in every if side not in found[word].contrasts]
         _add_random_lines(found, design, members, plain, seed)
     if len(design.sides) > 2:
-        _add_counts(found, design, ids)
+        mapped = [word for result in results for word in fully_mapped(result)]
+        _add_amounts(found, design, ids, chain(every, product(mapped, range(len(design.sides)))))
     return found
 
 
@@ -143,7 +147,11 @@ def _add_random_lines(
             found[word].random.append((int(sides[use]), line.masked()))
 
 
-def _add_counts(found: dict[str, Evidence], design: Design, ids: dict[str, int]) -> None:
+def _add_amounts(
+    found: dict[str, Evidence], design: Design, ids: dict[str, int], pairs: Iterable[tuple[str, int]]
+) -> None:
     counted = count_uses(design, {index: word for word, index in ids.items()}, {})
-    for word, counts, units in zip(counted.names, counted.counts.tolist(), counted.units.tolist(), strict=True):
-        found[word].counts, found[word].units = counts, units
+    row_of = {word: row for row, word in enumerate(counted.names)}
+    for word, side in pairs:
+        if (row := row_of.get(word)) is not None:
+            found[word].amounts[side] = int(counted.counts[row, side]), int(counted.units[row, side])

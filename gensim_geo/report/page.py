@@ -135,7 +135,7 @@ def _checked(results: Sequence[Result], senses: Any) -> list[Result]:
             "give the corpus, and then at most one result each for usage, frequency, grammar and variants."
         )
     parts = [*results] if senses is None else [*results, senses]
-    if len({tuple(part.setup.sides) for part in parts}) > 1:
+    if len({tuple(part.sides) for part in parts}) > 1:
         raise InputError("the results and senses of one report must be for the same regions, in the same order.")
     return sorted(results, key=lambda result: SIGNALS.index(result.setup.signal))
 

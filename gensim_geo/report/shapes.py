@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from ..corpus.columns import Label, label_key
-from ..plot.square_map import us_squares
 from ..support.polygons import read_polygons
 
 WIDTH = 440  # of a map, in the units of its picture
@@ -38,7 +37,11 @@ def geography(sides: Sequence[Label], polygons: Any, polygon_name: str | None) -
     side_of = {label_key(side): number for number, side in enumerate(sides)}
     if polygons is not None and len(sides) > 2:
         return _outlines(read_polygons(polygons, polygon_name), side_of)
-    squares, size = (us_squares(sides) if len(sides) >= _FEWEST_STATES else None) or [], WIDTH // 11
+    if len(sides) < _FEWEST_STATES:
+        return Geography([])
+    from ..plot.square_map import us_squares  # its package loads matplotlib, which takes a while
+
+    squares, size = us_squares(sides) or [], WIDTH // 11
     shapes = [
         Shape(
             name,

@@ -13,7 +13,7 @@ from .encoding import Columns, columns_of, rounded
 
 MOST_ROWS = 30_000
 NEAREST_MISSES = 20
-MOST_MAP_CELLS = 150_000  # of regions that are not significant, in each test
+MOST_MAP_CELLS = 50_000  # of regions that are not significant, in each test
 BINS = 30
 _FIGURES = ["effect", "effect_low", "effect_high", "q", "significant"]
 _WHERE_GIVEN = ["score", "meaning_score", "kind", "phrase", "holds", "q_within"]
@@ -48,8 +48,15 @@ def page_words(results: Sequence[Result]) -> pd.Index:
 
 
 def featured(result: Result) -> pd.Index:
-    """The words that get evidence: the list, and its nearest misses in case it is short."""
+    """The words that get evidence: the list, and its nearest misses in case it is short. Every set of variants does."""
+    if result.setup.signal == "variants":
+        return result.table.index
     return result.significant.index.append(result.table["p"].nsmallest(NEAREST_MISSES).index).unique()
+
+
+def fully_mapped(result: Result) -> pd.Index:
+    """The words whose every region has its figures on the page."""
+    return result.significant.index[: MOST_MAP_CELLS // len(result.sides)]
 
 
 def standout_sides(result: Result) -> pd.Series:
@@ -72,9 +79,8 @@ def significant_sides(result: Result) -> dict[str, list[int]]:
 
 def signal_data(result: Result, words: pd.Index, shown: pd.Index) -> SignalData:
     """``shown`` are the words that have evidence on the page."""
-    regions, partly_mapped = _regions(result, words)
-    shares = _numbered(result, "shares", words)
-    shares = shares[shares["word"].isin(words.get_indexer(shown))]
+    regions, partly_mapped = _regions(result, words, shown)
+    shares = _numbered(result, "shares", words, shown)
     skipped = defaultdict(list)
     for number, word in enumerate(words):
         if word in result.skipped:
@@ -86,7 +92,7 @@ def signal_data(result: Result, words: pd.Index, shown: pd.Index) -> SignalData:
         columns_of(regions),
         partly_mapped,
         columns_of(shares.filter(["word", "side", "category", "count"])),
-        _glossary(shares["category"]) if result.setup.signal == "grammar" else {},
+        _glossary(result.shares.index.unique("category")) if result.setup.signal == "grammar" else {},
         _histograms(result, words, shown),
         skipped,
     )
@@ -107,39 +113,37 @@ def _table(result: Result, words: pd.Index) -> pd.DataFrame:
     return rows[rows["word"] >= 0]
 
 
-def _numbered(result: Result, detail: str, words: pd.Index) -> pd.DataFrame:
+def _numbered(result: Result, detail: str, words: pd.Index, shown: pd.Index) -> pd.DataFrame:
     """One of the result's further tables, with no rows if it has none."""
     if detail not in result.details:
-        return pd.DataFrame({"word": [], "significant": []})
+        return pd.DataFrame()
     rows = result.details[detail].reset_index()
+    rows = rows[rows["word"].isin(shown)]
     return rows.assign(word=words.get_indexer(rows["word"]), side=_sides_of(result, rows["region"]))
 
 
-def _regions(result: Result, words: pd.Index) -> tuple[pd.DataFrame, list[int]]:
-    rows = _numbered(result, "by_region", words)
-    place = rows["word"].map(
-        pd.Series(range(len(result.table)), words.get_indexer(result.table.index)).drop(-1, errors="ignore")
-    )
-    partly = place >= MOST_MAP_CELLS // len(result.sides)
-    kept = rows[rows["significant"].astype(bool) | ~partly]
+def _regions(result: Result, words: pd.Index, shown: pd.Index) -> tuple[pd.DataFrame, list[int]]:
+    rows = _numbered(result, "by_region", words, shown)
+    if rows.empty:
+        return rows, []
+    partly = ~rows["word"].isin(words.get_indexer(fully_mapped(result)))
+    kept = rows[rows["significant"] | ~partly]
     return kept.filter(["word", "side", *_FIGURES, "log_ratio"]), rows.loc[partly, "word"].unique().tolist()
 
 
 def _histograms(result: Result, words: pd.Index, shown: pd.Index) -> dict[int, Histogram]:
     rows = result.table.loc[result.table.index.intersection(shown), ["null_low", "null_high", "statistic"]]
     found = {}
-    for number, (word, band_low, band_high, observed) in zip(
-        words.get_indexer(rows.index), rows.itertuples(), strict=True
-    ):
+    for word, band_low, band_high, observed in rows.itertuples():
         null = result.null(word)
         low = min(null.min(), observed)
         high = max(null.max(), observed, low + 1e-3)
         bins = np.bincount(np.minimum((null - low) / (high - low) * BINS, BINS - 1).astype(int), minlength=BINS)
-        found[int(number)] = Histogram(bins.tolist(), rounded([low, high, band_low, band_high, observed]))
+        found[words.get_loc(word)] = Histogram(bins.tolist(), rounded([low, high, band_low, band_high, observed]))
     return found
 
 
-def _glossary(tags: pd.Series) -> dict[str, str]:
+def _glossary(tags: pd.Index) -> dict[str, str]:
     from spacy.glossary import GLOSSARY
 
-    return {tag: GLOSSARY[tag] for joined in tags.unique() for tag in joined.split("+") if tag in GLOSSARY}
+    return {tag: GLOSSARY[tag] for joined in tags for tag in joined.split("+") if tag in GLOSSARY}

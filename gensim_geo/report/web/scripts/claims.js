@@ -1,13 +1,11 @@
 // What the page claims about a word, and for which region. The table, the sentences and the maps all ask here.
 
-// The regions that are significant on their own, the largest effect first. With two there is only the comparison.
-const regionsThatDiffer = (row) => row.regions.filter((region) => region.significant).sort((a, b) => b.effect - a.effect);
+const testedByRegion = (row) => row.regions.length > 0 || Boolean(row.partlyMapped);
 
 // The figures that stand for a row: those of the chosen region if it differs, or else of the first that does.
 // Where none does, they are those of the region furthest from the rest, and nothing is `claimed` for it.
 function focusOf(row, chosen) {
-  const differing = regionsThatDiffer(row);
-  const region = differing.find(({ side }) => side === chosen) ?? differing[0];
+  const region = row.differing.find(({ side }) => side === chosen) ?? row.differing[0];
   if (region) return { ...region, claimed: true };
   const { side, effect, effect_low, effect_high, q } = row;
   return { side, effect, effect_low, effect_high, q, claimed: !manyRegions };
@@ -26,8 +24,8 @@ const commonerSide = (row) => (direction(row, row) > 0 ? 0 : 1);
 // Whether choosing a region keeps this row. A word that was not tested by region goes with its furthest one.
 function belongsTo(row, side) {
   if (!manyRegions) return row.signal.name === "frequency" && commonerSide(row) === side;
-  if (!row.regions.length && !row.partlyMapped) return Boolean(row.significant) && row.side === side;
-  return row.regions.some((region) => region.significant && region.side === side);
+  if (!testedByRegion(row)) return Boolean(row.significant) && row.side === side;
+  return row.differing.some((region) => region.side === side);
 }
 
 const KINDS = ["meaning", "phrase", "name", "context"];
@@ -51,13 +49,13 @@ function sizeText(row, region) {
 function whereText(row, chosen) {
   const focus = focusOf(row, chosen);
   if (focus.claimed) {
-    const others = regionsThatDiffer(row).filter(({ side }) => side !== focus.side).map((region) =>
+    const others = row.differing.filter(({ side }) => side !== focus.side).map((region) =>
       `${sides[region.side]}${row.signal.name === "frequency" ? ` (${moreOrLess(row, region)})` : ""}`);
     const also = others.length ? ` It also differs in ${listing(others)}.` : "";
     return `In ${sides[focus.side]}: ${sizeText(row, focus)}, ${qText(focus.q)}.${also}`;
   }
-  const why = row.regions.length || row.partlyMapped ? "No single region is significant on its own." : "The regions were not tested one by one.";
-  return `${why} The strongest evidence is for ${sides[focus.side]}: ${sizeText(row, focus)}.`;
+  const why = testedByRegion(row) ? "No single region is significant on its own." : "The regions were not tested one by one.";
+  return `${why} ${sides[focus.side]} comes nearest: ${sizeText(row, focus)}.`;
 }
 
 function kindText({ kind, phrase }) {

@@ -7,9 +7,9 @@ const wordColumn = textColumn("Word", (row) => row.entry.word);
 const qColumn = (title, value, settings) => numberColumn(title, value, chance, { rising: true, ...settings });
 
 function regionColumn(focus) {
-  const others = (row) => regionsThatDiffer(row).filter(({ side }) => side !== focus(row)?.side).map(({ side }) => sides[side]);
+  const others = (row) => row.differing.filter(({ side }) => side !== focus(row)?.side).map(({ side }) => sides[side]);
   const cell = (row) => {
-    const tested = row.regions.length || row.partlyMapped || !row.significant;
+    const tested = testedByRegion(row) || !row.significant;
     if (!focus(row)) return html("small", {}, tested ? "no single region" : `furthest: ${sides[row.side]}`);
     const also = others(row).length > 2 ? `${others(row).length} more` : others(row).join(", ");
     return [html("span", { class: "place" }, sides[focus(row).side]), also && [" ", html("small", {}, `and ${also}`)]];
@@ -22,9 +22,9 @@ const partNames = manyRegions ? ["there", "elsewhere"] : sides.map((side) => `in
 
 // The sense, tag or variant that differs most, and its share on each side.
 function shareColumns(title, focus) {
-  const category = (row) => tellingCategory(row, focus(row)?.side ?? row.side);
+  const category = (row) => focus(row) && tellingCategory(row, focus(row).side);
   const shares = partNames.map((where, part) => {
-    const found = (row) => focus(row) && category(row) && sharesIn(row, category(row), [focus(row).side])[part];
+    const found = (row) => category(row) && sharesIn(row, category(row), [focus(row).side])[part];
     const meter = (row) => html("span", { class: `meter ${partColour(part)}`, style: `--share:${percent(found(row).share)}` });
     return {
       title: `Share ${where}`,
@@ -34,7 +34,8 @@ function shareColumns(title, focus) {
       more: title.startsWith("Sense") ? ["low", "high"].map((end) => ({ title: `Share ${where}, ${end}`, value: (row) => found(row)?.[`share_${end}`] })) : [],
     };
   });
-  const cell = (row) => (category(row) ? categoryName(row, category(row)) : row.entry.senses.length === 1 && html("small", {}, "one sense found"));
+  const senses = (row) => (row.signal.name === "usage" ? row.entry.senses.length : 0);
+  const cell = (row) => (category(row) ? categoryName(row, category(row)) : senses(row) > 0 && html("small", {}, `${counted(senses(row), "sense")} found`));
   return [textColumn(title, (row) => category(row) && categoryName(row, category(row)), { cell }), ...shares];
 }
 

@@ -33,6 +33,8 @@ function readSignal({ name, method, table, regions, partly_mapped, shares, gloss
     row.entry.tests[name] = row;
   }
   for (const region of records(regions)) rowOf(region.word).regions.push(region);
+  // The regions that are significant on their own, the largest effect first.
+  for (const row of signal.rows) row.differing = row.regions.filter((region) => region.significant).sort((a, b) => b.effect - a.effect);
   for (const share of records(shares)) rowOf(share.word).shares.push(share);
   for (const number of partly_mapped) rowOf(number).partlyMapped = true;
   for (const [reason, numbers] of Object.entries(skipped)) {
@@ -58,11 +60,10 @@ const allUses = (row) => row.count + row.count_rest;
 // A word's uses and units in one side, and in all the others. Null if the page does not have them.
 function amounts(row, side) {
   if (side === row.side) return { uses: [row.count, row.count_rest], units: [row.units, row.units_rest] };
-  const split = (bySide) => [bySide[side], sum(bySide) - bySide[side]];
-  const { counts, units } = row.entry.evidence ?? {};
-  if (counts?.length) return { uses: split(counts), units: split(units) };
-  const uses = sum(row.shares.filter((share) => share.side === side).map((share) => share.count));
-  return row.signal.name === "variants" ? { uses: [uses, allUses(row) - uses], units: null } : null;
+  const ofVariants = () => [sum(row.shares.filter((share) => share.side === side).map((share) => share.count))];
+  const [uses, units] = row.signal.name === "variants" ? ofVariants() : (row.entry.evidence?.amounts[side] ?? []);
+  if (uses === undefined) return null;
+  return { uses: [uses, allUses(row) - uses], units: units === undefined ? null : [units, row.units + row.units_rest - units] };
 }
 
 const allTokens = sum(data.tokens);

@@ -26,7 +26,7 @@ async function copy(what, contents) {
 }
 
 // A spreadsheet runs text that starts like a formula, unless an apostrophe comes first.
-const asText = (text) => (/^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(text) ? `'${text}` : text);
+const asText = (text, guard = "'") => (/^(\s*[=+\-@＝＋－＠]|[\t\r\n])/.test(text) ? guard + text : text);
 const oneLine = (text) => text.replace(/\s+/g, " ");
 
 function toCsv({ columns, rows }) {
@@ -54,11 +54,10 @@ function toLatex(table) {
   return [`\\begin{tabular}{${alignment}}`, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}", ""].join("\n");
 }
 
-// Word reads the HTML. A spreadsheet may read either form, so both keep text as text.
+// Word reads the HTML, and a spreadsheet either form. An apostrophe would show in Word, so there the guard is invisible.
 function toWord(table) {
   const lines = textLines(table);
-  const cell = (tag) => (text, index) =>
-    html(tag, table.columns[index].words || tag === "th" ? { style: "mso-number-format:'\\@'" } : {}, asText(text));
+  const cell = (tag) => (text, index) => html(tag, { align: table.columns[index].words ? "left" : "right" }, asText(text, "\u2060"));
   const rich = html("table", { border: 1, style: "border-collapse:collapse" },
     lines.map((line, row) => html("tr", {}, line.map(cell(row ? "td" : "th")))));
   const quote = (text) => (text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text);

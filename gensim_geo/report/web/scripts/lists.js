@@ -35,7 +35,7 @@ const lists = [
 ];
 
 // With two regions, only frequency has a direction to choose by.
-const choosesRegions = (list) => manyRegions || list.name === "frequency";
+const choosesRegions = (list) => (manyRegions ? list !== everyWord : list.name === "frequency");
 
 function rowsOf(list, { region, hideNames }) {
   const kept = list.rows.filter((row) => !(hideNames && row.entry.isName && list.name !== "name"));

@@ -18,7 +18,9 @@ function drawControls() {
   byId("region").parentNode.hidden = !choosesRegions(view.list);
   [...byId("lists").children].forEach((button, index) => {
     button.setAttribute("aria-pressed", lists[index] === view.list && !table.searching);
-    button.lastChild.textContent = whole(rowsOf(lists[index], view).length);
+    const rows = rowsOf(lists[index], view);
+    const listed = lists[index].name === "variants" ? `${rows.filter((row) => row.significant).length} of ` : "";
+    button.lastChild.textContent = listed + whole(rows.length);
   });
   refill(byId("status"), statusText());
 }
@@ -54,12 +56,14 @@ function regionOptions() {
 }
 
 function followAddress() {
+  const before = view.list;
   view = viewFromAddress();
-  draw();
+  draw(view.list === before ? Math.max(FIRST_ROWS, wordLines().length) : FIRST_ROWS);
   const opened = [...byId("words").querySelectorAll("[aria-expanded=true]")];
   const latest = opened.find((button) => button.textContent === [...view.open].at(-1).word);
-  latest?.focus({ preventScroll: true });
-  latest?.closest("tr").scrollIntoView();
+  if (!latest) return;
+  latest.focus({ preventScroll: true });
+  scrollBy(0, latest.closest("tr").getBoundingClientRect().top - byId("words").tHead.offsetHeight);
 }
 
 const isDark = () => (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
@@ -102,6 +106,5 @@ addEventListener("beforeprint", () => {
   showRows(MOST_PRINTED);
   addEventListener("afterprint", () => drawTable(shown), { once: true });
 });
-history.scrollRestoration = "manual";
 setTheme();
 followAddress();

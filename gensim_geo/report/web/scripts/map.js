@@ -27,7 +27,7 @@ function shade(strength, significant, sign) {
 function legend(signed, most, top) {
   const steps = [...Array(LEGEND_STEPS).keys()].map((step) => (step + 1) / LEGEND_STEPS);
   const strengths = signed ? [...steps.map((step) => -step).reverse(), ...steps] : steps;
-  const [left, width] = [96, 42];
+  const [left, width] = [104, 42];
   const tick = (strength) => (signed ? times(strength * most) : decimal(strength * most));
   const ramp = (significant, y) => [
     label(significant ? "significant" : "not significant", 0, y + 10, { class: "soft" }),
@@ -47,7 +47,7 @@ function legend(signed, most, top) {
 function regionText(row, side, region) {
   const uses = amounts(row, side)?.uses[0];
   const amount = uses === undefined ? "" : `${counted(uses, "use")}, ${rate(perMillion(row, side)[0])} per million; `;
-  if (region) return `${amount}${sizeText(row, region)}; ${region.significant ? "" : "not "}significant, ${qText(region.q)}.`;
+  if (region) return `${amount}estimated ${sizeText(row, region)}; ${region.significant ? "" : "not "}significant, ${qText(region.q)}.`;
   return `${amount}${row.partlyMapped ? "not significant, or not tested. The CSV files have its figures" : `too few ${data.unit}s to test`}.`;
 }
 
@@ -86,7 +86,7 @@ function regionsTable(row, title) {
 function mapFigure(row, firstSide) {
   const signed = row.signal.name === "frequency";
   const regionOf = new Map(row.regions.map((region) => [region.side, region]));
-  const most = Math.max(1e-9, regionsThatDiffer(row)[0]?.effect ?? largest(row.regions, (region) => region.effect).effect);
+  const most = Math.max(1e-9, row.differing[0]?.effect ?? largest(row.regions, (region) => region.effect).effect);
   const places = geography.shapes.filter((shape) => shape.side !== null);
   const readout = html("p", { class: "readout" });
   const cursor = svg("path", { class: "cursor" });
@@ -123,6 +123,6 @@ function mapFigure(row, firstSide) {
 
   const title = `${capital(row.signal.name)} by region`;
   const drawing = picture(MAP_WIDTH, geography.height + 94, { role: "group", "aria-label": `${title}. The arrow keys move between regions.` },
-    [...nodes.values()], svg("g", { class: "names", "aria-hidden": "true" }, names), cursor, legend(signed, most, geography.height + 12));
+    [...nodes.values()], svg("g", { class: geography === data.geography ? "names codes" : "names", "aria-hidden": "true" }, names), cursor, legend(signed, most, geography.height + 12));
   return figure(`map ${row.signal.name}`, row.entry, title, drawing, readout, foldedTable("Values as a table", regionsTable(row, title)));
 }

@@ -68,7 +68,7 @@ const SHARE_TITLES = {
 function sharesFigure(row, side) {
   const [title, heading] = SHARE_TITLES[row.signal.name];
   const isSenses = row.signal.name === "usage";
-  const shown = [...new Set([side, ...regionsThatDiffer(row).map((region) => region.side)])].slice(0, MOST_SIDES);
+  const shown = [...new Set([side, ...row.differing.map((region) => region.side)])].slice(0, MOST_SIDES);
   const names = manyRegions ? [...shown.map((each) => sides[each]), "Elsewhere"] : sides;
   const categories = categoriesOf(row).slice(0, row.signal.name === "grammar" ? MOST_TAGS : undefined);
   const groups = categories.map((category, index) => ({

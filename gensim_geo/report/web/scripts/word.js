@@ -17,21 +17,22 @@ function verdicts(entry, first, chosen) {
 }
 
 // The finding in one sentence.
-function sensesAnswer(row, side) {
+function sensesAnswer(row, { side, claimed }) {
+  if (!claimed) return html("p", { class: "answer" }, `No single region is shown to differ. Here ${sides[side]} is set against the rest as an illustration.`);
   const sense = tellingCategory(row, side);
   if (!sense) return html("p", { class: "answer" }, "Its uses do not fall into separate senses.");
   const [inside, outside] = sharesIn(row, sense, [side]).map((found) => html("b", {}, found ? shareText(found) : "none"));
   const names = manyRegions ? [`in ${sides[side]}`, "elsewhere"] : sides.map((name) => `in ${name}`);
   return html("p", { class: "answer" },
-    `The ${sense.kind} ${quoted(sense.label)} has `, inside, ` of the uses ${names[0]}, and `, outside, ` ${names[1]}.`);
+    `The ${sense.kind} ${quoted(sense.label)} makes up `, inside, ` of the uses ${names[0]}, and `, outside, ` ${names[1]}.`);
 }
 
-function sensesSection(row, side) {
+function sensesSection(row, focus) {
   const cards = row.entry.senses.map((sense) => html("li", {},
     html("h4", { dir: "auto" }, categoryName(row, sense), " ", html("small", {}, `${counted(sense.uses, "use")} by ${counted(sense.units, data.unit)}`)),
     html("dl", {}, wordList("Could be replaced by", sense.substitutes), wordList("Occurs with", sense.keywords)),
     sense.lines.map(([from, line]) => quotation(line, from))));
-  return html("section", { class: "senses" }, sensesAnswer(row, side), sharesFigure(row, side), html("ol", {}, cards));
+  return html("section", { class: "senses" }, sensesAnswer(row, focus), sharesFigure(row, focus.side), html("ol", {}, cards));
 }
 
 // One region beside the other, or beside all the rest.
@@ -62,7 +63,7 @@ function wordEvidence(row, chosen) {
   const sideFor = (test) => focusOf(test, chosen).side;
   const tests = [row, ...testsOf(entry).filter((test) => test !== row)];
   const { usage } = entry.tests;
-  const senses = entry.senses.length > 0 && usage && sensesSection(usage, sideFor(usage));
+  const senses = entry.senses.length > 0 && usage && sensesSection(usage, focusOf(usage, chosen));
   const maps = tests.filter((test) => test.regions.length).map((test) => mapFigure(test, sideFor(test)));
   const shares = tests.filter((test) => test.shares.length).map((test) => sharesFigure(test, sideFor(test)));
   const link = new URL(`#${new URLSearchParams({ word: entry.word })}`, location.href).href;
@@ -73,8 +74,8 @@ function wordEvidence(row, chosen) {
       verdicts(entry, row, chosen),
       toolButton("Copy link", entry.word, () => copy("a link to this word", { "text/plain": link }))),
     row === usage && senses,
-    html("div", { class: "figures" }, maps, shares),
-    contrastSection(row, sideFor(row)),
+    html("div", { class: maps.length + shares.length === 1 ? "beside" : "stacked" },
+      html("div", { class: "figures" }, maps, shares), contrastSection(row, sideFor(row))),
     row !== usage && senses,
     html("div", { class: "figures" }, rateFigure(row, sideFor(row)), tests.filter((test) => test.histogram).map(nullFigure)),
     more);
