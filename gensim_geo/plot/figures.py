@@ -41,7 +41,7 @@ def neighbourhoods(
 
     >>> import gensim_geo as geo
     >>> model = geo.GeoWord2Vec(geo.evaluation.demo_corpus(), vector_size=16, epochs=1)
-    >>> ax = neighbourhoods(model, "boot", ["US", "UK"])
+    >>> ax = geo.plot.neighbourhoods(model, "boot", ["US", "UK"])
     """
     regions = _few(model.regions if regions is None else as_list(regions))
     entries = [(index, word) for index in range(len(regions))]
@@ -79,7 +79,7 @@ def null_histogram(result: Result, word: str, *, ax: Axes | None = None) -> Axes
 
     >>> import gensim_geo as geo
     >>> result = geo.frequency_test(geo.evaluation.demo_corpus(), "US", "UK")
-    >>> ax = null_histogram(result, "lorry")
+    >>> ax = geo.plot.null_histogram(result, "lorry")
     """
     row = result.row(word)
     ax = axes(ax, f"“{word}”: p = {row['p']:.2g}, q = {row['q']:.2g}")
@@ -116,7 +116,7 @@ def frequency_bars(
     """Uses per million tokens, for some words in each region.
 
     >>> import gensim_geo as geo
-    >>> ax = frequency_bars(geo.evaluation.demo_corpus(), ["lorry", "truck"])
+    >>> ax = geo.plot.frequency_bars(geo.evaluation.demo_corpus(), ["lorry", "truck"])
     """
     corpus, words = as_corpus(corpus), as_list(words)
     ids, regions = (
@@ -144,7 +144,7 @@ def pos_bars(
 
     >>> import gensim_geo as geo
     >>> result = geo.frequency_test(geo.evaluation.demo_corpus(), variants=[["lorry", "truck"]])
-    >>> ax = pos_bars(result, "lorry/truck")
+    >>> ax = geo.plot.pos_bars(result, "lorry/truck")
     """
     table = source.shares["share"] if isinstance(source, Result) else source
     if word not in table.index:
@@ -165,7 +165,7 @@ def dialect_matrix(distances: DialectDistances, *, ax: Axes | None = None) -> Ax
     """The distances beyond their null, with the regions in the order of their tree.
 
     >>> import gensim_geo as geo
-    >>> ax = dialect_matrix(geo.dialect_distances(geo.evaluation.demo_corpus()))
+    >>> ax = geo.plot.dialect_matrix(geo.dialect_distances(geo.evaluation.demo_corpus()))
     """
     size = len(distances.regions)
     side = float(np.clip(0.14 * size + 2, 4.5, 22))
@@ -198,7 +198,7 @@ def distance_over_time(history: DistanceOverTime, word: str | None = None, *, ax
     >>> import gensim_geo as geo
     >>> texts = geo.evaluation.demo_corpus()
     >>> dated = geo.Corpus(text._replace(time=1900 + row % 20) for row, text in enumerate(texts))
-    >>> ax = distance_over_time(geo.distance_over_time(dated, "US", "UK", period=10))
+    >>> ax = geo.plot.distance_over_time(geo.distance_over_time(dated, "US", "UK", period=10))
     """
     if word is not None:
         table, column, null, name = history.path(word), "distance", "null", f"“{word}”"
@@ -224,7 +224,7 @@ def effect_by_frequency(result: Result, *, labels: int = 15, ax: Axes | None = N
     """The tested words, with the top of the list named. The wildest unlisted ones fall outside the frame.
 
     >>> import gensim_geo as geo
-    >>> ax = effect_by_frequency(geo.frequency_test(geo.evaluation.demo_corpus(), "US", "UK"))
+    >>> ax = geo.plot.effect_by_frequency(geo.frequency_test(geo.evaluation.demo_corpus(), "US", "UK"))
     """
     table = result.table
     uses, listed = table.filter(regex="^count_").sum(axis=1), table["significant"]

@@ -42,7 +42,9 @@ def region_map(
     :param signed: use one colour above zero and another below. By default, if any value is negative.
     :param significant: outline these regions, and mute the others.
 
-    >>> ax = region_map(pd.Series({"CA": 3.0, "FL": -2.5, "NY": 0.2}), significant=["CA"])
+    >>> import pandas as pd
+    >>> import gensim_geo as geo
+    >>> ax = geo.plot.region_map(pd.Series({"CA": 3.0, "FL": -2.5, "NY": 0.2}), significant=["CA"])
     """
     signed = bool((values < 0).any()) if signed is None else signed
     top = max(np.nanmax([most or (values.abs() if signed else values).max(), 0]), 1e-9)
@@ -116,7 +118,7 @@ def word_map(
     >>> regions = ["CA", "FL", "NY"]
     >>> rows = [(["hella" if r == "CA" else "very", "good"] * 20, r, f"{r}{n}") for r in regions for n in range(8)]
     >>> corpus = geo.Corpus(geo.RegionSentence(*row) for row in rows)
-    >>> ax = word_map(geo.frequency_test(corpus, by_region=True, keep_copies=True), "hella")
+    >>> ax = geo.plot.word_map(geo.frequency_test(corpus, by_region=True, keep_copies=True), "hella")
     """
     if word not in result.by_region.index:
         raise UnknownKeyError(f"{word!r} was not tested by region. Only listed words are; see result.by_region.")
