@@ -10,6 +10,7 @@ from gensim_geo import (
     Corpus,
     InputError,
     RegionSentence,
+    frequency_test,
     lemmatize,
     pos_distributions,
     pos_scores,
@@ -183,3 +184,18 @@ def test_a_word_with_empty_tags_is_skipped_for_that_reason(tmp_path):
     assert result.skipped == {"um": "its fine tag is empty in too many of its uses"}
     assert result.table["effect"].round(1).to_dict() == {"lift": 1, "it": 0}
     assert result.shares.loc["lift"].index.tolist() == [("A", "VB"), ("B", "NN")]
+
+
+def test_tags_and_variants_that_follow_the_period_do_not_hold_within_it():
+    # Four fifths of region B write late, and a fifth of region A. Only "lift" and "cab" follow the region.
+    def row(author):
+        in_b = author % 2
+        late = (author // 2 % 5 > 0) == in_b
+        text = f"text_{'VB' if late else 'NN'} lift_{'NN' if in_b else 'VB'} "
+        text += f"{'radio' if late else 'wireless'}_NN {'cab' if in_b else 'taxi'}_NN"
+        return {"text": text, "region": "AB"[in_b], "author": author, "year": 1900 + 50 * late}
+
+    corpus, options = read_corpus(pd.DataFrame(map(row, range(100))), tagged="_"), {"keep_copies": True}
+    assert pos_test(corpus, **options).significant["holds"].to_dict() == {"lift": True, "text": False}
+    variants = frequency_test(corpus, variants=[["cab", "taxi"], ["radio", "wireless"]], **options)
+    assert variants.significant["holds"].to_dict() == {"cab/taxi": True, "radio/wireless": False}

@@ -7,7 +7,8 @@ import pandas as pd
 from ..errors import InputError
 from ..significance.result import Result
 
-_COLUMNS = ("region", "standout", "kind", "phrase", "meaning_score", "score", "effect", "q")  # those that a table has
+# Each is shown for the signals that have it.
+_COLUMNS = ("region", "standout", "kind", "phrase", "meaning_score", "score", "effect", "q", "holds")
 
 
 def signal_table(*results: Result) -> pd.DataFrame:

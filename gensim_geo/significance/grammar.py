@@ -1,6 +1,7 @@
 """``pos_test``: which words differ in their part of speech."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Unpack
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
+from .confounds import check_confounds
 from .design.design import Design, testable_sides
 from .options import OptionKeywords, Options, shows_options
 from .result import Result
@@ -50,6 +52,13 @@ def pos_test(
 
 
 def compare_grammar(design: Design, options: Options, tagger: Tagger, uses_per_word: int | None = USES) -> Result:
+    test = partial(_test_tags, tagger=tagger, uses_per_word=uses_per_word)
+    result = test(design, options)
+    check_confounds(result, design, test)  # the tags stay with the corpus, so little is tagged twice
+    return result
+
+
+def _test_tags(design: Design, options: Options, tagger: Tagger, uses_per_word: int | None) -> Result:
     shared = find_candidates(design, options).shared(design, options.min_units)
     uses, names = tagged_uses(tagger, design.row_unit, shared.ids, uses_per_word, options.seed, options.workers)
     words, uses = _with_tags(design, options, tagger, shared, uses)

@@ -1,6 +1,7 @@
 """Sets of variants, such as truck and lorry, tested for how their uses divide."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..corpus.corpus import as_list
 from ..errors import InputError
 from ..support.ragged import bounds_of
 from .categories import Split, run_share_test, share_signal
+from .confounds import check_confounds
 from .design.design import Design
 from .options import Options
 from .result import Result
@@ -50,6 +52,12 @@ def variant_words(
 
 
 def compare_variants(design: Design, options: Options, sets: dict[str, list[str]]) -> Result:
+    result = _test_shares(design, options, sets)
+    check_confounds(result, design, partial(_test_shares, sets=sets))
+    return result
+
+
+def _test_shares(design: Design, options: Options, sets: dict[str, list[str]]) -> Result:
     words, members, notes = variant_words(design, sets)
     each = count_uses(design, {index: word for found in members.values() for index, word in found.items()}, {})
     places = [pd.Index(each.ids).get_indexer(list(found)) for found in members.values()]

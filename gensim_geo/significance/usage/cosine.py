@@ -10,10 +10,7 @@ from ..result import Result
 
 def add_cosine_scores(result: Result, design: Design, model: GeoWord2Vec) -> None:
     """Fill the column ``score``: the cosine distance between the side that each row describes and the rest."""
-    table = result.table
-    rows = np.array(
-        [model.wv.key_to_index.get(design.corpus.words[design.corpus.look_up(word)], -1) for word in table.index]
-    )
-    regions = table.get("standout", table.get("region"))
-    sides = 0 if regions is None else [design.sides.index(region) for region in regions]
-    table["score"] = cosine_against_rest(model, design.regions, rows)[np.arange(len(table)), sides]
+    corpus, words = design.corpus, result.table.index
+    rows = model.corpus_rows(corpus)[[corpus.look_up(word) for word in words]]
+    distances = cosine_against_rest(model, design.regions, rows)
+    result.table["score"] = distances[np.arange(len(words)), result.standout_sides()]
