@@ -36,6 +36,7 @@ FILES = {
     "empty rows.csv": CSV.replace("1999\n", "1999\n\n  \n,,,\n").encode(),
     "decomposed.csv": unicodedata.normalize("NFD", CSV).encode(),
     "padded [1].csv": CSV.replace(",NA,", ", NA ,").encode(),
+    "spaced.csv": FRAME.to_csv(index=False, quoting=csv.QUOTE_ALL).replace('","', '" , "').encode(),
     "repeated header.csv": (CSV + CSV.splitlines()[0]).encode(),
     "a.csv.gz": gzip.compress(CSV.encode()),
     "a.csv.bz2": bz2.compress(CSV.encode()),

@@ -127,9 +127,11 @@ def test_annotated_parlamint_beside_its_list_of_speakers(tmp_path):
 
 
 def test_xml_opens_no_other_file_and_names_a_broken_line(tmp_path):
+    assert texts(read_corpus({"FR": write(tmp_path, "a.xml", "<u>caf&eacute;</u>")}, text="u")) == ["café"]
     other = write(tmp_path, "other.txt", "elsewhere")
     for content, message in (
         (f'<!DOCTYPE a [<!ENTITY x SYSTEM "{other.as_uri()}">]><u>&x;</u>', "never opened"),
+        ("<u>&unheard;</u>", "unheard"),
         ("<a>\n<u>one</u>\n<u>two</a>", "line 3: broken XML"),
     ):
         with pytest.raises(InputError, match=message):

@@ -79,7 +79,7 @@ def test_one_table_reads_the_same_in_every_format_and_dialect(tmp_path_factory, 
         assert sorted(found) == expected, source
 
 
-@pytest.mark.parametrize("separator", "\t|")
+@pytest.mark.parametrize("separator", "\t|,;")
 def test_a_file_that_is_valid_with_and_without_quoting_is_refused(tmp_path, separator):
     rows = 'region text\nGB "Mind_the_gap\nUS a_truck\nUS we_left"\nGB a_lorry\n'
     path = write(tmp_path, "a.tsv", rows.replace(" ", separator))
@@ -87,6 +87,12 @@ def test_a_file_that_is_valid_with_and_without_quoting_is_refused(tmp_path, sepa
         read_corpus(path)
     assert [s.region for s in read_corpus(path, quoting="none")] == ["GB", "US", "US", "GB"]
     assert len(read_corpus(path, quoting="csv")) == 2
+
+
+def test_a_small_csv_whose_cell_has_a_comma_and_a_line_break_is_not_doubted(tmp_path):
+    for cell in ("Well, yes\nindeed", "Well, yes\n\nindeed"):
+        assert texts(read_corpus(write(tmp_path, "a.csv", f'text,region\n"{cell}",US\n'))) == [cell]
+    assert texts(read_corpus(write(tmp_path, "a.csv", 'region,text\nUS, "Well, yes"\n'))) == ["Well, yes"]
 
 
 def test_cells_of_many_lines_read_as_pandas_reads_them(tmp_path):

@@ -49,6 +49,8 @@ def cells_of(field: Field, source: Source, batch: Batch, option: str) -> pa.Arra
 def _records_advice(source: Source, fields: list[Field]) -> str:
     if source.format in ("json", "jsonl"):
         for name, values in fields:
+            if isinstance(values[0], dict) and "0" in values[0]:
+                return " If pandas wrote this file, write it again with orient='records'."
             if any(map(holds_records, values)):
                 return f" {name!r} is a list of records: to read each of them as a row, add --records {name}."
     return ""

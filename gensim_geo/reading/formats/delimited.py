@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -17,6 +18,7 @@ TITLE_LINES = 50  # how far down the header may be
 QUOTINGS = ("csv", "none")
 SEPARATORS = "\t,;|"
 _ALWAYS_QUOTED = ",;"  # prose is full of these, so every program quotes the cells between them
+_WHOLE_LINE = re.compile(r"\n *[^\s].*\n")
 _RULE = re.compile(r"(?:\W*-{3,})+\W*")  # the dashes under a database's header
 
 
@@ -24,7 +26,7 @@ class Layout(NamedTuple):
     separator: str
     names: list[str]
     lines_above: int  # before the first row
-    padded: bool = False  # with a space after each separator
+    padded: bool = False  # with spaces around its cells
 
 
 class BrokenRowError(InputError):
@@ -39,7 +41,8 @@ def read(file: File) -> Iterator[Batch]:
     layout = _named_by_user(file, head) if file.options.columns else _named_by_header(file, head)
     yield batch_of_rows(layout.names, [])  # so that a wrong column's name is reported before any long work
     quoted = file.options.quoting == "csv" if file.options.quoting else _is_quoted(file, layout)
-    yield from batches_of_rows(layout.names, _rows(file, layout, quoted))
+    doubtful = not file.options.quoting and layout.separator in _ALWAYS_QUOTED and len(layout.names) > 1
+    yield from batches_of_rows(layout.names, _rows(file, layout, quoted, doubtful))
 
 
 def split_line(line: str, separator: str) -> list[str]:
@@ -72,6 +75,8 @@ def _named_by_header(file: File, head: list[str]) -> Layout:
     if "".join(head[:at]).strip(" \n" + separator):
         note_title(file, at)
     padded = separator != " " and f"{separator} " in head[at]
+    if separator in _ALWAYS_QUOTED:
+        padded |= any(re.match(rf'[^"]*{separator} "|[^"]*"[^"]*" +(?:{separator}|$)', line) for line in head[at:])
     while names and not names[-1]:
         names.pop()
     if at + 1 < len(head) and _RULE.fullmatch(head[at + 1]):
@@ -97,26 +102,42 @@ def _is_quoted(file: File, layout: Layout) -> bool:
     opening = f'{layout.separator}{" " if layout.padded else ""}"'
     if layout.separator in _ALWAYS_QUOTED or not any(line[0] == '"' or opening in line for line in file.lines()):
         return True
-    rows, errors = {}, []
-    for quoted in (False, True):
-        try:
-            rows[quoted] = sum(1 for _ in _rows(file, layout, quoted))
-        except BrokenRowError as error:
-            errors.append(error)
-    if not rows:
-        raise max(errors, key=lambda error: error.line)
-    if len(set(rows.values())) > 1:
-        raise InputError(
-            f"{file} can be read in two ways. It has {rows[False]:,} rows if its quotation marks are just text: say "
-            f"so with --quoting none (quoting='none' in Python). It has {rows[True]:,} if they enclose cells that "
-            "run over several lines: --quoting csv."
-        )
-    return True in rows
+    as_text, quoted = (_count_rows(file, layout, quoted) for quoted in (False, True))
+    if isinstance(as_text, BrokenRowError) and isinstance(quoted, BrokenRowError):
+        raise max(as_text, quoted, key=lambda error: error.line)
+    if isinstance(as_text, int) and isinstance(quoted, int) and as_text != quoted:
+        raise _two_readings(file, as_text, quoted)
+    return isinstance(quoted, int)
 
 
-def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[tuple[str, ...]]:
+def _count_rows(file: File, layout: Layout, quoted: bool) -> int | BrokenRowError:
+    try:
+        return sum(1 for _ in _rows(file, layout, quoted))
+    except BrokenRowError as error:
+        return error
+
+
+def _two_readings(file: File, rows_as_text: int, rows_quoted: int) -> InputError:
+    return InputError(
+        f"{file} can be read in two ways. It has {rows_as_text:,} rows if its quotation marks are just text: say so "
+        f"with --quoting none (quoting='none' in Python). It has {rows_quoted:,} if they enclose cells that run "
+        "over several lines: --quoting csv."
+    )
+
+
+def _refuse_swallowed_rows(file: File, layout: Layout) -> None:
+    """A cell has whole lines within it. If every line of the file could be a row, stray quotes may have made it."""
+    as_text = _count_rows(file, layout, False)
+    if isinstance(as_text, int) and isinstance(quoted := _count_rows(file, layout, True), int):
+        raise _two_readings(file, as_text, quoted)
+
+
+def _rows(file: File, layout: Layout, quoted: bool, doubtful: bool = False) -> Iterable[tuple[str, ...]]:
+    lines: Iterator[str] = islice(file.lines(), layout.lines_above, None)
+    if layout.padded:  # csv skips the spaces before a quoted cell, but not those after it
+        lines = map(partial(re.compile(f'" +(?={re.escape(layout.separator)}|$)').sub, '"'), lines)
     reader = csv.reader(
-        islice(file.lines(), layout.lines_above, None),
+        lines,
         delimiter=layout.separator,
         quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
         skipinitialspace=layout.padded,
@@ -125,6 +146,9 @@ def _rows(file: File, layout: Layout, quoted: bool) -> Iterable[tuple[str, ...]]
     width, lines_read = len(layout.names), 0
     try:
         for row in reader:
+            if doubtful and reader.line_num > lines_read + 2 and any(map(_WHOLE_LINE.search, row)):
+                _refuse_swallowed_rows(file, layout)
+                doubtful = False
             if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
                 yield tuple(row)  # the garbage collector would keep looking at lists
             elif "".join(row).strip():

@@ -51,6 +51,7 @@ class XmlParser:
         self._skipped_depth = self._choices = 0
         self._expat = parser = expat.ParserCreate()
         parser.buffer_text = True
+        parser.UseForeignDTD(True)  # none is read, but an undeclared entity is then no error
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
         parser.SkippedEntityHandler, parser.ExternalEntityRefHandler = self._undeclared_entity, self._external_entity
 
