@@ -75,8 +75,9 @@ def _named_by_header(file: File, head: list[str]) -> Layout:
     if "".join(head[:at]).strip(" \n" + separator):
         note_title(file, at)
     padded = separator != " " and f"{separator} " in head[at]
-    if separator in _ALWAYS_QUOTED:
-        padded |= any(re.match(rf'[^"]*{separator} "|[^"]*"[^"]*" +(?:{separator}|$)', line) for line in head[at:])
+    if separator in _ALWAYS_QUOTED:  # a later line could be the inside of a cell
+        around_quotes = rf'[^"]*{separator} "|(?:[^"]*{separator})?"[^"]*" +(?:{separator}|$)'
+        padded |= any(re.match(around_quotes, line) for line in head[at : at + 2])
     while names and not names[-1]:
         names.pop()
     if at + 1 < len(head) and _RULE.fullmatch(head[at + 1]):
