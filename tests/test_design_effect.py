@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from gensim_geo import Corpus, RegionSentence, frequency_test
+from gensim_geo import Corpus, InputError, RegionSentence, frequency_test
 from gensim_geo.significance.design.design import make_design
 from gensim_geo.significance.design.hidden_authors import find_shared_sources
 from gensim_geo.significance.engine import stopping
@@ -66,6 +66,14 @@ def test_the_habits_of_a_few_hidden_speakers_are_not_listed():
     assert result.significant.empty
     assert f"allows for {design.design_effect:.2f} times" in result.notes[0]
     assert make_design(Corpus(sentences)).design_effect == make_design(corpus, unit="text").design_effect == 1
+
+
+def test_many_regions_of_a_few_speakers_each_are_refused_but_not_for_words_of_their_own():
+    corpus = pairs_of(debate(personal=0.2, regions=20))
+    with pytest.raises(InputError, match="work of a few people"):
+        frequency_test(corpus)
+    assert frequency_test(corpus, unit="block", words=["w0"]).significant.empty
+    assert frequency_test(pairs_of(debate(regional=0.2, regions=20, speakers=600)), words=["w0"]).significant.empty
 
 
 def test_a_design_effect_divides_chi_squared_and_widens_the_error():

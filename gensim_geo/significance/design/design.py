@@ -108,13 +108,8 @@ class Design:
         return least_p(self.unit_stratum, self.unit_side)
 
     def check(self, fdr: float) -> None:
-        if self.stand_in and self.stand_in.unsafe:
-            raise InputError(
-                "no author is known, and the texts seem to be in random order, yet each region's texts share rare "
-                "words. One person's habits could not be told from a region's, and most of the list could be false. "
-                "Name an author column (author=, --author), or give the texts in their original order. If no one "
-                "wrote more than a few of them, say so with unit='text' (--unit text)."
-            )
+        if self.stand_in and self.stand_in.refusal:
+            raise InputError(self.stand_in.refusal)
         more = "Give more texts, or split long ones" if self.unit in ("block", "text") else f"Add more {self.unit}s"
         units, fix = self.side_units, f"{more}, or merge regions (corpus.merge_regions, --merge)."
         if self.unit == "doc" and self.corpus.contents.read_from.get("doc") == "path":

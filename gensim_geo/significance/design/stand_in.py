@@ -21,13 +21,27 @@ DOCS_PER_BLOCK = 10  # with fewer, and no sign of shared sources, documents stay
 # Set on fake regions of speeches with their speakers hidden; benchmarks/no_authors.py checks it.
 DESIGN_EFFECT_PER_SHARE = 4
 MOST_DOUBT = 0.075  # a parliament's share, which is assumed where the rare words cannot tell
+MOST_DESIGN_EFFECT = 2  # where many regions need more, what is left of the list is mostly one person's words
+
+_SHUFFLED = (
+    "no author is known, and the texts seem to be in random order, yet each region's texts share rare words. One "
+    "person's habits could not be told from a region's, and most of the list could be false. Name an author column "
+    "(author=, --author), or give the texts in their original order. If no one wrote more than a few of them, say so "
+    "with unit='text' (--unit text)."
+)
+_FEW_PEOPLE = (
+    "no author is known, and the rare words suggest that some of these regions are the work of a few people. Their "
+    "habits could not be told from a region's, and most of the list could be false. Name an author column (author=, "
+    "--author), or merge the regions into a few large ones (corpus.merge_regions, --merge). To run the test all the "
+    "same, pass unit='block' (--unit block)."
+)
 
 
 @dataclass(frozen=True)
 class StandIn:
     unit: str  # "doc" or "block"
     design_effect: float
-    unsafe: bool = False  # the texts may share sources, and are too short and mixed to be gathered
+    refusal: str | None = None  # why no list would be safe
 
     @property
     def note(self) -> str:
@@ -77,12 +91,17 @@ def stand_in_for_authors(
     rows, parts, sizes = rows[order], parts[order], corpus.text_sizes()[rows[order]]
     pieces = np.cumsum(np.diff(rows if row_doc is None else row_doc[rows], prepend=-1) != 0)
     short = np.average(totals_by(pieces, sizes)[pieces], weights=sizes) < PASSAGE_TOKENS
-    unsafe = False
+    refusal = None
     if sources.ordered:  # only where the order says nothing must a passage keep to one text or document
         pieces[:] = 0
     elif short and sources.one_side is not None:
         # Too little text goes with a use to tell a person's rare words from a region's, so all count as a person's.
-        one_source, unsafe = sources.one_side, sources.one_side.exceeds(errors=5, least=SLIGHT) and not asked
+        one_source = sources.one_side
+        refusal = _SHUFFLED if one_source.exceeds(errors=5, least=SLIGHT) else None
+    allowance = design_effect(one_source, sides)
+    if not refusal and sides > 2 and allowance > MOST_DESIGN_EFFECT and one_source.exceeds(errors=5):
+        refusal = _FEW_PEOPLE
+    refusal = None if asked else refusal
     row_unit = np.full(len(corpus), -1, np.int32)
-    row_unit[rows] = cut_blocks(corpus, rows, parts, size, pieces if sides > 1 and not unsafe else None)
-    return StandIn("block", design_effect(one_source, sides), unsafe), row_unit
+    row_unit[rows] = cut_blocks(corpus, rows, parts, size, pieces if sides > 1 and not refusal else None)
+    return StandIn("block", allowance, refusal), row_unit
