@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from .planting import CHANGED_KINDS
+from .planting import CHANGED_KINDS, NEW_MEANINGS
 
 
 def average_precision(scores: pd.Series, relevant: pd.Series) -> float:
@@ -26,4 +26,21 @@ def grade(table: pd.DataFrame, truth: pd.DataFrame, ranking: str = "z") -> pd.Se
             figures[f"AP, {kind}"] = average_precision(rivals[ranking], rivals["kind"] == kind)
             power = words.groupby("share")["significant"].mean()
             figures |= {f"found, {share:.0%} {kind}": found for share, found in power.items()}
+    if "called" in rows:
+        figures |= _grade_kinds(rows)
     return pd.Series(figures, dtype=float)
+
+
+def _grade_kinds(rows: pd.DataFrame) -> dict[str, float]:
+    """``kind`` is the truth, and ``called`` is what the test said."""
+    real, listed = rows["kind"].isin(NEW_MEANINGS), rows["significant"]
+    meanings = rows["called"].isin(["meaning"])
+    figures = {
+        "AP by meaning_score": average_precision(rows["meaning_score"], real),
+        "called meanings": meanings[listed & real].mean(),
+        "false in meanings": (meanings & ~real).sum() / max(meanings.sum(), 1),
+    }
+    for kind in ("name", "phrase"):
+        if (planted := rows["kind"] == kind).any():
+            figures[f"called {kind}s"] = rows["called"][listed & planted].isin([kind]).mean()
+    return figures

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..corpus.columns import MISSING, Column
-from ..corpus.contents import rank_words
+from ..corpus.contents import rank_words, spell_out
 from ..corpus.corpus import Corpus
 from ..errors import InputError, check_share
 from ..significance.design.design import make_design
@@ -17,7 +17,9 @@ from ..support.random_streams import Stream
 from ..support.storage import scratch_array
 
 SWAPPED_SHARES = (0.1, 0.2, 0.4, 0.8)
-CHANGED_KINDS = ("swapped", "gained")
+NEW_MEANINGS = ("swapped", "gained")
+CHANGED_KINDS = (*NEW_MEANINGS, "name", "phrase")
+FIRST_NAMES = 40  # so many that no one of them makes a fixed phrase with a planted name
 _CHUNK = 1 << 22
 
 
@@ -56,6 +58,8 @@ def plant(
     decoys: int = 150,
     respelled: int = 0,
     gained: int = 0,
+    names: int = 0,
+    phrases: int = 0,
     unit: str | None = None,
     seed: int = 1,
 ) -> Planted:
@@ -63,6 +67,8 @@ def plant(
 
     :param swapped: pairs of words trade each of ``shares`` of their uses: a change of use.
     :param gained: a word takes over half of a rarer word's uses: a new sense.
+    :param names: the same, but those uses get a capital and a first name before them: no new sense.
+    :param phrases: the same, but those uses all get one new word before them.
     :param decoys: 75% of a word's uses are respelled: only its frequency changes.
     :param respelled: the same for 90% of a frequent word's uses, as colour and color.
     """
@@ -91,18 +97,35 @@ def plant(
             becomes[word], chance[word] = len(words), share
             words.append(f"{words[word]} (variant)")
             truth |= {words[word]: (kind, share), words[-1]: ("variant", share)}
-    for word, donor in choose(2 * gained, 100, 1000).reshape(-1, 2):
-        becomes[donor], chance[donor] = word, 0.5
-        truth |= {words[word]: ("gained", 0.5), words[donor]: ("donor", 0.5)}
+    partner = np.full(len(words), MISSING, np.int32)  # by donor: the first word that may go before its uses
+    partners = np.ones(len(words), np.int32)
+    for kind, number, choices in (("gained", gained, 0), ("phrase", phrases, 1), ("name", names, FIRST_NAMES)):
+        for word, donor in choose(2 * number, 100, 1000).reshape(-1, 2):
+            becomes[donor], chance[donor] = word, 0.5
+            truth |= {words[word]: (kind, 0.5), words[donor]: ("donor", 0.5)}
+            if choices:
+                partner[donor], partners[donor] = len(words), choices
+                words += [f"{words[donor]} ({kind} {choice + 1})" for choice in range(choices)]
+                truth |= dict.fromkeys(words[-choices:], ("variant", 0.5))
 
     old, inside = corpus.contents, corpus.rows_in([region])
-    tokens = scratch_array(len(old.tokens), np.int32)
+    tokens, moved = scratch_array(len(old.tokens), np.int32), []
     for start in range(0, len(tokens), _CHUNK):
         part = tokens[start : start + _CHUNK]
         part[:] = old.tokens[start : start + _CHUNK]
         at = np.flatnonzero(random.random(len(part), np.float32) < chance[part])
         at = at[inside[old.rows_of(start + at)]]
+        moved.append(start + at[partner[part[at]] != MISSING])
         part[at] = becomes[part[at]]
-    planted = Corpus(rank_words(replace(old, words=words, tokens=tokens, written=None, tags={})))
+    bound = np.concatenate(moved)
+    opening = bound == old.offsets[old.rows_of(bound)]  # there is no room for a partner, so these stay as they were
+    tokens[bound[opening]] = old.tokens[bound[opening]]
+    bound, donors = bound[~opening], old.tokens[bound[~opening]]
+    tokens[bound - 1] = partner[donors] + random.integers(partners[donors])
+    contents = rank_words(replace(old, words=words, tokens=tokens, written=None, tags={}))
+    if names:
+        contents.written, named = spell_out(contents), bound[partners[donors] > 1]
+        contents.written.capitals[named] = contents.written.capitals[named - 1] = True
+    planted = Corpus(contents)
     kinds = [truth.get(word, ("unchanged", 0.0)) for word in planted.words]
     return Planted(planted, pd.DataFrame(kinds, pd.Index(planted.words, name="word"), ["kind", "share"]))

@@ -19,7 +19,9 @@ from ..words.occurrences import Grouped, Occurrences, group_by_unit, over_batche
 
 FEWEST_FREE = 0.25  # of a word's uses; any fewer are mostly variants of its names and phrases
 ACCOUNTS = 0.5  # of the effect that must go with them, or of a side's uses that they must hold, to account for it
+SHARED = 0.5  # an expression that both sides have can differ too, in what surrounds it, but counts so much less
 FINE_ENOUGH = 5  # a p-value must be able to fall so many times below a threshold to be judged by it
+_ANY_NAME = -1
 # Not a word: it starts with no letter, or is one letter of an alphabet with capitals, or initials.
 _NO_WORD = re.compile(r"[\W\d_]|[^\W\d_](\.[^\W\d_])*\.$|[^\W\d_](\.[^\W\d_])+$")
 
@@ -97,11 +99,17 @@ def _free_uses_differ(
 
 
 def _leading_expression(design: Design, uses: Grouped, own: Expressions, inside: np.ndarray) -> tuple[str, str]:
-    """The name or phrase that holds the largest share of either side's uses, and most of all on one side alone."""
-    keys, codes = np.unique(own.keys, return_inverse=True)
+    """The name or phrase whose share differs most between the sides. Names are many, so they first count as one."""
     weights = uses.weights()
-    here, there = (np.bincount(codes, weights * part) / weights[part].sum() for part in (inside, ~inside))
-    best = np.argmax(np.where(keys == FREE, -1, np.maximum(here, there) + np.abs(here - there)))
-    members = np.flatnonzero(codes == best)
-    kind = "name" if np.average(own.in_name[members], weights=weights[members]) > 0.5 else "phrase"
-    return kind, mask(wording(design.corpus, uses, members, keys[best], kind == "name"))
+
+    def leader(keys: np.ndarray) -> int:
+        found, codes = np.unique(keys, return_inverse=True)
+        here, there = (np.bincount(codes, weights * part) / weights[part].sum() for part in (inside, ~inside))
+        return found[np.argmax(np.where(found == FREE, -1, np.abs(here - there) + SHARED * np.minimum(here, there)))]
+
+    key = leader(np.where(own.in_name, _ANY_NAME, own.keys))
+    is_name = key == _ANY_NAME
+    if is_name:
+        key = leader(np.where(own.in_name, own.keys, FREE))
+    members = np.flatnonzero((own.keys == key) & (own.in_name == is_name))
+    return "name" if is_name else "phrase", mask(wording(design.corpus, uses, members, key, is_name))
