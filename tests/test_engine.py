@@ -145,3 +145,13 @@ def test_pooled_p_values_are_uniform_though_each_word_has_its_own_scale():
     scores *= random.uniform(0.5, 2, 20)  # and each split moves all words together
     p = pooled_p(scores[:, 0], scores[:, 1:], random.integers(100, size=5000))
     assert [(p <= level).mean() for level in (0.01, 0.05, 0.5)] == pytest.approx([0.01, 0.05, 0.5], rel=0.3)
+
+
+def test_a_word_close_to_the_threshold_is_shuffled_until_seeds_agree():
+    sides = np.arange(16) % 2
+    values = np.random.default_rng(3).normal(size=(1, 16, 1)) + 1.5 * sides[:, None]
+    means = np.array([values[0, list(chosen), 0].mean() for chosen in combinations(range(16), 8)])
+    exact = (np.abs(means - values.mean()) >= abs(values[0, sides == 0].mean() - values.mean()) * (1 - 1e-4)).mean()
+    signal, labels = shared_signal(values, np.ones(16)), labels_of(sides)
+    p = [engine.run(signal, labels, ["w"], Options(seed=seed, fdr=exact, workers=1)).p[0] for seed in range(60)]
+    assert np.median(np.abs(np.log(p / exact))) < 0.1  # stopping at 20 exceedances gives 0.15

@@ -9,11 +9,12 @@ import zlib
 import numpy as np
 import pandas as pd
 
-from ...corpus.corpus import Corpus
+from ...corpus.corpus import Corpus, once_per_corpus
 from ...support.random_streams import FIXED_SEED, scramble
 from ...support.runtime import kernel
 
 
+@once_per_corpus
 def word_hashes(corpus: Corpus) -> np.ndarray:
     """From each word's spelling, since its number changes when any text is added."""
     return np.array([zlib.crc32(word.encode(errors="surrogatepass")) + 1 for word in corpus.words], np.uint64)

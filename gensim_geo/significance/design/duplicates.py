@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from ...corpus.corpus import Corpus
+from ...corpus.corpus import Corpus, once_per_corpus
 from ...support.random_streams import scramble
 from ...support.runtime import kernel
 from .content_order import word_hashes
@@ -18,14 +18,18 @@ _KINDS = re.compile(r"(<user>$|<email>$|@\w)|(<url>$|https?:|www\.|\W?\d)|(rt$)"
 
 def find_copies(corpus: Corpus, row_unit: np.ndarray, unit_keys: np.ndarray) -> np.ndarray:
     """The rows that repeat another unit's text. A lottery on the units' keys picks who keeps each."""
-    kinds = np.array([found.lastindex if (found := _KINDS.match(word)) else _WORD for word in corpus.words], np.uint8)
     prints = np.zeros(len(corpus), np.uint64)
-    _fingerprint(corpus.contents.tokens, corpus.contents.offsets, (kinds, word_hashes(corpus)), prints)
+    _fingerprint(corpus.contents.tokens, corpus.contents.offsets, (_word_kinds(corpus), word_hashes(corpus)), prints)
     prints[row_unit < 0] = 0
     rows = np.flatnonzero(pd.Index(prints, copy=False).isin(_repeated(prints)))
     rows = rows[np.argsort(pd.util.hash_array(prints[rows] + unit_keys[row_unit[rows]]))]
     _, first, text = np.unique(prints[rows], return_index=True, return_inverse=True)
     return rows[row_unit[rows] != row_unit[rows[first]][text]]
+
+
+@once_per_corpus
+def _word_kinds(corpus: Corpus) -> np.ndarray:
+    return np.array([found.lastindex if (found := _KINDS.match(word)) else _WORD for word in corpus.words], np.uint8)
 
 
 def _repeated(prints: np.ndarray) -> np.ndarray:

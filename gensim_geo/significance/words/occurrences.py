@@ -5,8 +5,8 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ...corpus.contents import slots_of
-from ...support.ragged import batches, bounds_of, gather
+from ...corpus.contents import count_words, slots_of
+from ...support.ragged import batches, bounds_of, gather, gather_runs
 from ...support.random_streams import FIXED_SEED, draw
 from ...support.runtime import in_threads, kernel
 from ...support.storage import scratch_array
@@ -79,19 +79,19 @@ def sample_uses(
     """For each word, up to ``most_uses[word]`` random uses from each of the first ``most_units`` that have any."""
     texts, slots = unit_texts(design), slots_of(ids, len(design.corpus.words))
     state, limits = np.random.default_rng(seed).integers(2**63, dtype=np.uint64), (most_units, most_uses)
-    sizes = np.zeros(len(ids), np.int64)
-    _sample(texts, slots.copy(), limits, state, sizes, np.zeros((0, 2), np.uint32))
-    starts = bounds_of(sizes)
-    uses = scratch_array(2 * int(starts[-1]), np.uint32).reshape(-1, 2)
-    _sample(texts, slots, limits, state, starts[:-1].copy(), uses)
-    return Occurrences(starts, uses)
+    contents = design.corpus.contents
+    found = design.word_counts if contents.count is None else count_words(contents, rows=texts.rows)
+    room = bounds_of(np.minimum(found[ids], min(most_units, len(design.unit_side)) * most_uses))
+    uses, ends = scratch_array(2 * int(room[-1]), np.uint32).reshape(-1, 2), room[:-1].copy()
+    _sample(texts, slots, limits, state, ends, uses)
+    return Occurrences(bounds_of(ends - room[:-1]), gather_runs(uses, room[:-1], ends))
 
 
 @kernel
 def _sample(
     texts: UnitTexts, slots: np.ndarray, limits: _Limits, state: np.uint64, ends: np.ndarray, uses: np.ndarray
 ) -> None:
-    """Advance ``ends`` for each use taken, and record the uses if there is room for them."""
+    """Record each use taken at its word's place in ``ends``, and advance that."""
     most_units, most_uses = limits
     progress = np.zeros((len(ends), 4), np.int64)  # last unit + 1, units, uses seen in that unit, where its cell starts
     for unit in range(len(texts.bounds) - 1):
@@ -112,9 +112,9 @@ def _sample(
                 progress[slot, 2] += 1
                 if place < most_uses[slot]:
                     ends[slot] += 1
-                elif len(uses):  # a reservoir; the draw depends only on how far into the unit's text it is
+                else:  # a reservoir; the draw depends only on how far into the unit's text it is
                     place = draw(passed)[1] * (place + 1) >> 32
-                if len(uses) and place < most_uses[slot]:
+                if place < most_uses[slot]:
                     uses[progress[slot, 3] + place, 0] = row
                     uses[progress[slot, 3] + place, 1] = at - texts.offsets[row]
 
