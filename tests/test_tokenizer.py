@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gensim_geo import Corpus, InputError, concordance, join_phrases, read_corpus, tokenize
-from gensim_geo.corpus.tokenizers import NO_SPACE, WRITTEN_AS
+from gensim_geo.corpus.text.tagged import NO_SPACE, WRITTEN_AS
 
 
 @pytest.mark.parametrize(

@@ -16,15 +16,12 @@ from ..errors import InputError
 from .text.addresses import PLACEHOLDERS, find_addresses
 from .text.characters import character_classes
 from .text.scanner import scan
-from .text.spelling import decode_entities, normalise, without_entities, without_long_runs
+from .text.spelling import decode_entities, is_word, normalise, without_entities, without_long_runs
+from .text.tagged import split_tagged
 from .text.tokens import Located, Tokens, collect, from_utf8, not_text, utf8, with_placeholders
 
 SPACES = "spaces"
 TAG_PARTS = "\x1f"  # between the fine, coarse and morphological tags and the lemma of a stored tag
-# Two marks for readers of tagged formats. One stands between tokens that are written without a space.
-NO_SPACE = "\x1d"
-# The other follows the written form of a word: del|de. With nothing before it, |el shares the last token's form.
-WRITTEN_AS = "\x1c"
 _LANGUAGE_EXTRAS = ("zh", "ja", "th")
 _PLACEHOLDER_OF_BYTE = {chr(kind): placeholder for kind, placeholder in PLACEHOLDERS.items()}
 _INITIALS = re.compile(r"(?:[^\W\d]\.)+[^\W\d]")
@@ -48,7 +45,7 @@ def choose(tokenizer: Any = None, language: str | None = None, tagged: str | Non
         return for_language(language) if language else from_callable(tokenize if tokenizer is None else tokenizer)
     if language and not re.fullmatch("[a-z]{2,3}", language):
         raise InputError(f"language must be a code such as 'tr' or 'de', not {language!r}.")
-    split = partial(_split_tagged, separator=tagged) if tagged else _split_at_spaces
+    split = partial(split_tagged, separator=tagged) if tagged else _split_at_spaces
     return Splitter(split, partial(normalise, language=language), language, threads=not tagged)
 
 
@@ -96,35 +93,6 @@ DEFAULT = Splitter(_scan, _default_word, threads=True)
 
 def _split_at_spaces(texts: pa.Array) -> Tokens:
     return with_placeholders(_scan(texts, at_spaces=True))
-
-
-def _split_tagged(texts: pa.Array, separator: str) -> Tokens:
-    """Text such as ``The_DT lift_NN``. The tags leave the text and stay with their words."""
-    plain, located, tags, sharing = [], [], list[str](), []
-    for text in without_entities(texts).to_pylist():
-        pieces, words, at, span = [], [], 0, (0, 0)
-        for token, glue in re.findall(f"([^ \t\r\n{NO_SPACE}]+)({NO_SPACE}?)", text):
-            form, _, tag = token.rpartition(separator)
-            if not form or not tag:
-                raise InputError(f"{form + tag!r} has no tag. Tagged text looks like: lift{separator}NN.")
-            written, _, word = form.partition(WRITTEN_AS)
-            span = (at, at + len(written)) if written else span
-            if _is_word(word or written):
-                if not written:
-                    sharing.append(len(tags))
-                words.append((word or written, *span))
-                tags.append(tag)
-            pieces.append(written if glue else written + " ")
-            at += len(pieces[-1])
-        plain.append("".join(pieces).removesuffix(" "))
-        located.append(words)
-    tokens = collect(plain, located)
-    tokens.capitals[sharing] = False
-    return with_placeholders(tokens._replace(tags=tags))
-
-
-def _is_word(token: str) -> bool:
-    return any(map(str.isalnum, token))
 
 
 def _split_unseen(texts: pa.Array, locate: Callable[[str], Located], stand_in: Callable[[bytes], bytes]) -> Tokens:
@@ -193,7 +161,7 @@ def for_language(language: str) -> Splitter:
         # A line at a time, and a long one in parts that end at a space, because some segmenters limit their input.
         for part in re.finditer(r".{1,4000}(?!\S)|.{1,4000}", without_long_runs(text)):
             for token in nlp.tokenizer(part[0]):
-                if _is_word(token.text):
+                if is_word(token.text):
                     yield token.text, part.start() + token.idx, part.start() + token.idx + len(token)
 
     split = partial(_split_unseen, locate=locate, stand_in=lambda address: b"x".center(len(address)))

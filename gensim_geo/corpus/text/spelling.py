@@ -57,6 +57,10 @@ def without_long_runs(text: str) -> str:
     return _LONG_RUN.sub(lambda run: run[1].ljust(len(run[0])), text)
 
 
+def is_word(token: str) -> bool:
+    return any(map(str.isalnum, token))
+
+
 def normalise(form: str, language: str | None = None) -> str:
     """The word that a written form counts as: lower case, composed accents, a straight apostrophe.
 

@@ -3,7 +3,8 @@
 import re
 from functools import lru_cache
 
-from ...corpus.tokenizers import NO_SPACE, TAG_PARTS, WRITTEN_AS
+from ...corpus.text.tagged import NO_SPACE, WRITTEN_AS
+from ...corpus.tokenizers import TAG_PARTS
 
 TAG_SEPARATOR = "\x1e"  # between a word and its tag
 NONE = "_"  # for a tag or lemma that the file does not give
