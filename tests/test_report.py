@@ -182,3 +182,13 @@ def test_retraining_has_a_page_in_its_own_terms(open_page, tmp_path):
     page = open_page(tmp_path / "report.html", f"#word={result.table['p'].idxmin()}")
     assert "regions further apart → (cosine distance)" in page.locator(".null text").all_text_contents()
     assert "in 3 models retrained" in page.inner_text("#methods-text")
+
+
+def test_one_authors_many_uses_do_not_turn_a_finding_round(open_page, tmp_path):
+    uses = {"A": [20] * 20, "B": [5000] + [1] * 19}
+    rows = [(["will"] * n + ["so"] * 2000, side, f"{side}{i}") for side in uses for i, n in enumerate(uses[side])]
+    corpus = geo.Corpus(geo.RegionSentence(*row) for row in rows)
+    result = geo.frequency_test(corpus, keep_copies=True)
+    assert result.table.loc["will", "score"] < 0 < result.table.loc["will", "log_ratio"]
+    geo.write_report(tmp_path / "report.html", corpus, result)
+    assert row_of(open_page(tmp_path / "report.html"), "will")["More in"] == "A"

@@ -17,7 +17,7 @@ from ..significance.design.design import Design
 from ..significance.result import Result
 from ..significance.words.candidates import count_uses
 from ..significance.words.occurrences import MAX_UNITS, sample_uses
-from .signals import featured, fully_mapped, significant_sides, standout_sides
+from .signals import counts_every_text, featured, fully_mapped, significant_sides
 
 MOST_CONTRASTS = 1000
 MOST_NEIGHBOURHOODS = 1000
@@ -68,13 +68,14 @@ def gather_evidence(
         _add_random_lines(found, design, members, plain, seed)
     if len(design.sides) > 2:
         mapped = [word for result in results for word in fully_mapped(result)]
-        _add_amounts(found, design, ids, chain(every, product(mapped, range(len(design.sides)))))
+        pairs = chain(every, product(mapped, range(len(design.sides))))
+        _add_amounts(found, design, ids, pairs, counts_every_text(results[0]))
     return found
 
 
 def _words_and_sides(result: Result) -> list[tuple[str, int]]:
     """Each word with its first region, and after them the further regions in which the words differ."""
-    words, standout, significant = featured(result), standout_sides(result).to_dict(), significant_sides(result)
+    words, standout, significant = featured(result), result.standout_sides().to_dict(), significant_sides(result)
     sides = {word: significant.get(word) or [standout[word]] for word in words}
     return [(word, sides[word][0]) for word in words] + [(word, side) for word in words for side in sides[word][1:]]
 
@@ -148,10 +149,11 @@ def _add_random_lines(
 
 
 def _add_amounts(
-    found: dict[str, Evidence], design: Design, ids: dict[str, int], pairs: Iterable[tuple[str, int]]
+    found: dict[str, Evidence], design: Design, ids: dict[str, int], pairs: Iterable[tuple[str, int]], every_text: bool
 ) -> None:
     counted = count_uses(design, {index: word for word, index in ids.items()}, {})
+    counts = counted.counts if every_text else counted.counts - counted.set_aside
     row_of = {word: row for row, word in enumerate(counted.names)}
     for word, side in pairs:
         if (row := row_of.get(word)) is not None:
-            found[word].amounts[side] = int(counted.counts[row, side]), int(counted.units[row, side])
+            found[word].amounts[side] = int(counts[row, side]), int(counted.units[row, side])

@@ -3,22 +3,25 @@
 import base64
 import hashlib
 import platform
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib import metadata
 from typing import Any
 
 import jinja2
+import numpy as np
 import pandas as pd
 
 from .. import __version__
+from ..annotation.names import names_in
 from ..corpus.corpus import Corpus
 from ..corpus.privacy import mask, shareable_settings
 from ..errors import InputError
 from ..model.geoword2vec import GeoWord2Vec
+from ..significance.by_region import side_sizes
 from ..significance.design.design import Design
 from ..significance.result import Result
+from ..significance.words.occurrences import group_by_unit, sample_uses
 from ..support.drafts import PathLike, replacing
 from ..support.notes import shareable
 from .encoding import as_json
@@ -26,7 +29,7 @@ from .evidence import Evidence, gather_evidence
 from .reproduce import python_calls
 from .senses import SenseData, sense_data
 from .shapes import Geography, geography
-from .signals import SignalData, page_words, signal_data
+from .signals import SignalData, counts_every_text, page_words, signal_data
 from .untested import Untested, untested_words
 
 SIGNALS = ("usage", "frequency", "grammar", "variants")
@@ -37,7 +40,7 @@ _SCRIPTS = (
     *("dom", "data", "export", "figures", "claims", "shares", "map", "word"),
     *("lists", "columns", "search", "address", "table", "main"),
 )
-_FIRST_PERSON = re.compile(r"i(?:'\w+)?", re.IGNORECASE)
+_NAME_SAMPLE = 50  # units, with one use from each
 
 
 @dataclass
@@ -45,10 +48,10 @@ class PageData:
     """What the scripts read. A word is its position in ``words``, and a side in ``sides``."""
 
     sides: list[str]
-    tokens: list[int]
+    tokens: list[int]  # of each side, in the texts from which the words were counted
     unit: str
     confidence: float
-    within: str | None  # the strata behind the column ``holds``
+    language: str | None
     examples: bool
     words: list[str]
     names: list[int]
@@ -97,13 +100,13 @@ def write_report(
     shown = pd.Index(list(evidence)).intersection(words)
     data = PageData(
         sides=[str(side) for side in setup.sides],
-        tokens=setup.tokens,
+        tokens=side_sizes(design).tolist() if counts_every_text(ordered[0]) else setup.tokens,
         unit=setup.unit,
         confidence=options.confidence,
-        within=" and ".join(getattr(setup, "within", None) or ()) or None,
+        language=corpus.contents.language,
         examples=examples,
         words=[mask(word) for word in words],
-        names=_likely_names(ordered, words),
+        names=_likely_names(design, ordered, words),
         signals=[signal_data(result, words, shown) for result in ordered],
         senses=None if senses is None else sense_data(senses, words, setup.sides, examples),
         evidence={words.get_loc(word): evidence[word] for word in shown},
@@ -140,12 +143,19 @@ def _checked(results: Sequence[Result], senses: Any) -> list[Result]:
     return sorted(results, key=lambda result: SIGNALS.index(result.setup.signal))
 
 
-def _likely_names(results: Sequence[Result], words: pd.Index) -> list[int]:
-    """A listed word's kind says whether it is a name. For the others there are only the capitals to go by."""
-    tables = pd.concat([result.table.filter(["capitalised", "kind"]) for result in results])
-    known = tables.groupby(level=0).first().reindex(words, columns=["capitalised", "kind"])
-    capitals = (known["capitalised"] > 0.5) & ~words.str.fullmatch(_FIRST_PERSON)
-    return [number for number, name in enumerate(capitals.where(known["kind"].isna(), known["kind"] == "name")) if name]
+def _likely_names(design: Design, results: Sequence[Result], words: pd.Index) -> list[int]:
+    """A listed word's kind says whether it is a name. For the others, a sample of their uses does."""
+    ids = pd.Series([design.corpus.look_up(word) for word in words], dtype=np.int64)
+    ids = ids[ids >= 0].drop_duplicates()
+    sample = sample_uses(design, ids.to_numpy(), _NAME_SAMPLE, np.ones(len(ids), np.int64))
+    uses = group_by_unit(design, sample)
+    in_name = pd.Series(names_in(design.corpus).find(uses.rows, uses.tokens)[0])
+    shares = in_name.groupby(ids.index.repeat(np.diff(sample.starts))).mean()
+    likely = (shares > 0.5).reindex(range(len(words)), fill_value=False)
+    for result in results:
+        if "kind" in result.table:
+            likely[words.get_indexer(result.significant.index)] = (result.significant["kind"] == "name").to_numpy()
+    return np.flatnonzero(likely).tolist()
 
 
 def _render(data: PageData, **values: Any) -> str:

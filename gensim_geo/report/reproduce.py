@@ -31,4 +31,6 @@ def _own_arguments(result: Result) -> list[str]:
         return [f"variants={ {name: list(group) for name, group in sets.items()}!r}"]
     if setup.signal == "grammar":
         return ["nlp=nlp", f"tags={setup.tags!r}", f"uses_per_word={setup.uses_per_word!r}"]
+    if setup.encoder:
+        return ["encoder=encoder"]
     return ["model=model", "method='retrain'"] if setup.method == "retrain" else []

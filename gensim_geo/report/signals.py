@@ -16,7 +16,7 @@ NEAREST_MISSES = 20
 MOST_MAP_CELLS = 50_000  # of regions that are not significant, in each test
 BINS = 30
 _FIGURES = ["effect", "effect_low", "effect_high", "q", "significant"]
-_WHERE_GIVEN = ["score", "meaning_score", "kind", "phrase", "holds", "q_within"]
+_WHERE_GIVEN = ["score", "log_ratio", "meaning_score", "kind", "phrase", "holds", "q_within"]
 
 
 @dataclass
@@ -31,6 +31,7 @@ class Histogram:
 class SignalData:
     name: str
     method: str
+    within: str  # the strata behind the column ``holds``
     table: Columns  # a row for each word, in the result's order
     regions: Columns  # a row for each listed word and side
     partly_mapped: list[int]  # words of which ``regions`` has only the significant sides
@@ -54,17 +55,14 @@ def featured(result: Result) -> pd.Index:
     return result.significant.index.append(result.table["p"].nsmallest(NEAREST_MISSES).index).unique()
 
 
+def counts_every_text(result: Result) -> bool:
+    """The counts of version 0.1 leave out the texts that the test set aside."""
+    return result.setup.version != "0.1.0"
+
+
 def fully_mapped(result: Result) -> pd.Index:
     """The words whose every region has its figures on the page."""
     return result.significant.index[: MOST_MAP_CELLS // len(result.sides)]
-
-
-def standout_sides(result: Result) -> pd.Series:
-    """For each word, the side that its effect and first count describe."""
-    if len(result.sides) == 2:
-        return pd.Series(0, result.table.index)
-    regions = result.table["standout" if "standout" in result.table else "region"]
-    return pd.Series(_sides_of(result, regions), result.table.index)
 
 
 def significant_sides(result: Result) -> dict[str, list[int]]:
@@ -88,6 +86,7 @@ def signal_data(result: Result, words: pd.Index, shown: pd.Index) -> SignalData:
     return SignalData(
         result.setup.signal,
         result.setup.method,
+        " and ".join(result.setup.within or ()),
         columns_of(_table(result, words)),
         columns_of(regions),
         partly_mapped,
@@ -106,7 +105,7 @@ def _sides_of(result: Result, regions: Any) -> list[int]:
 def _table(result: Result, words: pd.Index) -> pd.DataFrame:
     table = result.table
     rows = table.filter(_FIGURES + _WHERE_GIVEN).assign(word=words.get_indexer(table.index))
-    rows["side"] = standout_sides(result)
+    rows["side"] = result.standout_sides()
     names = result.sides if len(result.sides) == 2 else ["region", "rest"]
     for amount in ("count", "units"):
         rows[amount], rows[f"{amount}_rest"] = (table[f"{amount}_{name}"] for name in names)

@@ -60,7 +60,9 @@ def untested_words(design: Design, results: Sequence[Result], shown: pd.Index, e
         word = corpus.words[index]
         if not unrecorded.search(word):
             reason = None if word in tested else skipped[0].get(word, "it is not among the words chosen for the test")
-            checksums[uses, reason].append(zlib.crc32(normalise(word).encode(errors="replace")))
+            checksums[uses, reason].append(
+                zlib.crc32(normalise(word, corpus.contents.language).encode(errors="replace"))
+            )
     groups = [
         Group(uses, reason, base64.b64encode(np.sort(np.array(sums, "<u4")).tobytes()).decode())
         for (uses, reason), sums in checksums.items()

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
+from ..corpus.columns import totals_by
+from ..corpus.sides import side_of_rows
 from .design.design import Design
 from .engine import stopping
 from .engine.cells import Labels
@@ -48,6 +50,21 @@ def locate_findings(
     table["region"] = region_column(None if word in nowhere else region for word, region in table["region"].items())
 
 
+def add_log_ratios(result: Result, signal: Signal, design: Design, words: Candidates) -> None:
+    """Give a test of rates the column ``log_ratio``: each listed word's effect, negative where its side has less."""
+    listed = result.significant
+    places, sides = pd.Index(words.names).get_indexer(listed.index), result.standout_sides()[listed.index]
+    directions = _directions(signal, signal.labels(design, result.setup.options), places)
+    ratios = listed["effect"] * directions[np.arange(len(places)), sides]
+    result.table.insert(result.table.columns.get_loc("effect_high") + 1, "log_ratio", ratios)
+
+
+def side_sizes(design: Design) -> np.ndarray:
+    """Each side's tokens, with those of the texts that are set aside, since a word's counts include them too."""
+    corpus = design.corpus
+    return totals_by(side_of_rows(corpus, design.regions), corpus.text_sizes(), len(design.sides))
+
+
 def _test_each_region(
     signal: Signal, design: Design, words: Candidates, listed: np.ndarray, tested: int, options: Options
 ) -> pd.DataFrame:
@@ -71,26 +88,26 @@ def _test_each_region(
     )
     table[_EFFECTS] = np.column_stack([outcome.effect, outcome.effect - margin, outcome.effect + margin])
     if signal.same_units:
-        table["log_ratio"] = outcome.effect * _directions(own, labels).ravel()
+        table["log_ratio"] = outcome.effect * _directions(signal, labels, listed).ravel()
     table["count"], table["units"] = words.counts[listed].ravel(), words.units[listed].ravel()
-    table["per_million"] = (1e6 * words.counts[listed] / np.maximum(design.side_tokens, 1)).ravel()
+    table["per_million"] = (1e6 * words.counts[listed] / np.maximum(side_sizes(design), 1)).ravel()
     table = table.assign(statistic=outcome.statistic, p=outcome.p).dropna(subset="statistic")
     table["q"] = np.minimum(table.groupby("word")["p"].transform(stats.false_discovery_control) / share, 1)
     table["significant"] = table["q"] <= options.fdr
     return table
 
 
-def _directions(signal: Signal, labels: Labels) -> np.ndarray:
+def _directions(signal: Signal, labels: Labels, words: np.ndarray) -> np.ndarray:
     """Word by side, for rates: 1 where the side's units have more than their strata do, and -1 where less.
 
     These are the rates that were tested, in which no one unit counts for much. The plain counts can lean the other way.
     """
     excess = np.zeros((len(signal.sizes), labels.sides))
-    for batch in word_batches(signal, np.arange(len(signal.sizes))):
+    for batch in word_batches(signal, words):
         cells = signal.cells(batch)
         word, weights, rates = np.repeat(batch, np.diff(cells.starts)), cells.weights, cells.values[:, 0]
         sums = pd.DataFrame({"uses": weights * rates, "weight": weights}, dtype=float)
         totals = sums.groupby([word, labels.stratum[cells.units]]).transform("sum")
         expected = sums["weight"] * totals["uses"] / totals["weight"]
         np.add.at(excess, (word, labels.side[cells.units]), (sums["uses"] - expected).to_numpy())
-    return np.where(excess < 0, -1, 1)
+    return np.where(excess[words] < 0, -1, 1)

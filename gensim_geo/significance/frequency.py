@@ -10,6 +10,7 @@ from ..corpus.corpus import as_corpus
 from ..errors import InputError
 from ..scores import log_ratios
 from ..support.runtime import kernel
+from .by_region import add_log_ratios
 from .confounds import check_confounds
 from .design.design import Design
 from .engine.cells import Cells, Labels
@@ -74,7 +75,9 @@ def _test_rates(design: Design, options: Options) -> Result:
         inside = counts[np.arange(len(standout)), standout]
         return log_ratios(inside, tokens[standout], counts.sum(1) - inside, tokens.sum() - tokens[standout])
 
-    return run_test("frequency", signal, design, words, options, scores)
+    result = run_test("frequency", signal, design, words, options, scores)
+    add_log_ratios(result, signal, design, words)
+    return result
 
 
 def _rates(pools: PooledCounts, words: np.ndarray) -> Cells:

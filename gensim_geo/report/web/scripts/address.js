@@ -21,7 +21,10 @@ function viewFromAddress() {
   const reachable = view.list !== everyWord || given.has("list");
   const inList = reachable && rowsOf(view.list, view).some((row) => row.entry === open[0]);
   if (given.has("word") && !view.search && !inList) {
-    Object.assign(view, { search: open[0]?.word ?? given.get("word"), list: view.list === everyWord ? impliedList() : view.list });
+    Object.assign(view, {
+      search: open[0]?.word ?? given.get("word"),
+      list: view.list === everyWord ? impliedList() : view.list,
+    });
   }
   return view;
 }

@@ -7,13 +7,12 @@ const testedByRegion = (row) => row.regions.length > 0 || Boolean(row.partlyMapp
 function focusOf(row, chosen) {
   const region = row.differing.find(({ side }) => side === chosen) ?? row.differing[0];
   if (region) return { ...region, claimed: true };
-  const { side, effect, effect_low, effect_high, q } = row;
-  return { side, effect, effect_low, effect_high, q, claimed: !manyRegions };
+  return { ...row, claimed: !manyRegions };
 }
 
 // For frequency: 1 if the region uses the word more than the rest do, and -1 if less.
-function direction(row, { side, log_ratio }) {
-  if (log_ratio != null) return Math.sign(log_ratio);
+function direction(row, { side, log_ratio, score }) {
+  if ((log_ratio ?? score) != null) return (log_ratio ?? score) < 0 ? -1 : 1;
   const [inside, outside] = perMillion(row, side);
   return inside >= outside ? 1 : -1;
 }
@@ -49,12 +48,17 @@ function sizeText(row, region) {
 function whereText(row, chosen) {
   const focus = focusOf(row, chosen);
   if (focus.claimed) {
-    const others = row.differing.filter(({ side }) => side !== focus.side).map((region) =>
-      `${sides[region.side]}${row.signal.name === "frequency" ? ` (${moreOrLess(row, region)})` : ""}`);
+    const others = row.differing
+      .filter(({ side }) => side !== focus.side)
+      .map(
+        (region) => `${sides[region.side]}${row.signal.name === "frequency" ? ` (${moreOrLess(row, region)})` : ""}`,
+      );
     const also = others.length ? ` It also differs in ${listing(others)}.` : "";
     return `In ${sides[focus.side]}: ${sizeText(row, focus)}, ${qText(focus.q)}.${also}`;
   }
-  const why = testedByRegion(row) ? "No single region is significant on its own." : "The regions were not tested one by one.";
+  const why = testedByRegion(row)
+    ? "No single region is significant on its own."
+    : "The regions were not tested one by one.";
   return `${why} ${sides[focus.side]} comes nearest: ${sizeText(row, focus)}.`;
 }
 
@@ -72,10 +76,17 @@ function verdict(row, chosen) {
     !manyRegions && `${capital(sizeText(row, row))}.`,
     manyRegions && row.significant && whereText(row, chosen),
     row.meaning_score != null && `Meaning score ${decimal(row.meaning_score)}.`,
-    row.holds != null && `It ${row.holds ? "holds" : "is not shown to hold"} within each ${data.within ?? "stratum"}` +
-      `${row.q_within == null ? "" : ` (${qText(row.q_within)})`}.`,
-    row.signal.name === "usage" && row.score != null &&
+    row.significant &&
+      row.signal.within &&
+      `It ${row.holds ? "holds" : "is not shown to hold"} within each ${row.signal.within}` +
+        `${row.q_within == null ? "" : ` (${qText(row.q_within)})`}.`,
+    row.signal.name === "usage" &&
+      row.score != null &&
       `Cosine distance ${decimal(row.score)}${manyRegions ? ` in ${sides[row.side]}` : ""}.`,
   ];
-  return { heading: `${capital(row.signal.name)}: ${outcome}`, q: qText(row.q), text: sentences.filter(Boolean).join(" ") };
+  return {
+    heading: `${capital(row.signal.name)}: ${outcome}`,
+    q: qText(row.q),
+    text: sentences.filter(Boolean).join(" "),
+  };
 }

@@ -16,17 +16,31 @@ function records(columns) {
   });
 }
 
-// As the default tokeniser writes a word.
-const fold = (text) => text.normalize("NFC").replace(/[’‘´ʼ]/g, "'").replace(/[\u00ad\u2060\ufe0e\ufe0f]/g, "").toLowerCase();
+// As the tokenisers write a word: see normalise in spelling.py.
+const INVISIBLE = /(?![\u200c\u200d])\p{Default_Ignorable_Code_Point}/gu;
+const dotless = ["tr", "az"].includes(data.language);
+function fold(text) {
+  const plain = text
+    .normalize("NFC")
+    .replace(/[’‘´ʼ]/g, "'")
+    .replaceAll("İ", "i");
+  return (dotless ? plain.replaceAll("I", "ı") : plain).replace(INVISIBLE, "").toLowerCase();
+}
 
 // An entry is all that the page knows of one word. Its `tests` has a row from each signal that tested it.
 const entries = data.words.map((word, number) => ({
-  word, folded: fold(word), isName: false, tests: {}, skipped: {}, senses: [], evidence: data.evidence[number],
+  word,
+  folded: fold(word),
+  isName: false,
+  tests: {},
+  skipped: {},
+  senses: [],
+  evidence: data.evidence[number],
 }));
 for (const number of data.names) entries[number].isName = true;
 
-function readSignal({ name, method, table, regions, partly_mapped, shares, glossary, nulls, skipped }) {
-  const signal = { name, method, glossary, rows: records(table) };
+function readSignal({ name, method, within, table, regions, partly_mapped, shares, glossary, nulls, skipped }) {
+  const signal = { name, method, within, glossary, rows: records(table) };
   const rowOf = (number) => entries[number].tests[name];
   for (const row of signal.rows) {
     Object.assign(row, { signal, entry: entries[row.word], regions: [], shares: [], histogram: nulls[row.word] });
@@ -34,7 +48,8 @@ function readSignal({ name, method, table, regions, partly_mapped, shares, gloss
   }
   for (const region of records(regions)) rowOf(region.word).regions.push(region);
   // The regions that are significant on their own, the largest effect first.
-  for (const row of signal.rows) row.differing = row.regions.filter((region) => region.significant).sort((a, b) => b.effect - a.effect);
+  for (const row of signal.rows)
+    row.differing = row.regions.filter((region) => region.significant).sort((a, b) => b.effect - a.effect);
   for (const share of records(shares)) rowOf(share.word).shares.push(share);
   for (const number of partly_mapped) rowOf(number).partlyMapped = true;
   for (const [reason, numbers] of Object.entries(skipped)) {
@@ -63,7 +78,10 @@ function amounts(row, side) {
   const ofVariants = () => [sum(row.shares.filter((share) => share.side === side).map((share) => share.count))];
   const [uses, units] = row.signal.name === "variants" ? ofVariants() : (row.entry.evidence?.amounts[side] ?? []);
   if (uses === undefined) return null;
-  return { uses: [uses, allUses(row) - uses], units: units === undefined ? null : [units, row.units + row.units_rest - units] };
+  return {
+    uses: [uses, allUses(row) - uses],
+    units: units === undefined ? null : [units, row.units + row.units_rest - units],
+  };
 }
 
 const allTokens = sum(data.tokens);

@@ -43,4 +43,6 @@ const chance = (q) => (q < 0.001 ? "< 0.001" : decimal(q));
 const qText = (q) => `q ${q < 0.001 ? "" : "= "}${chance(q)}`.replaceAll(" ", "\u00a0");
 const times = (doublings) => `${Number((2 ** Math.abs(doublings)).toPrecision(2)).toLocaleString("en")}×`;
 const shareText = ({ share, share_low, share_high }) =>
-  share_low == null ? percent(share) : `${percent(share)} (${Math.round(100 * share_low)}–${Math.round(100 * share_high)})`;
+  share_low == null
+    ? percent(share)
+    : `${percent(share)} (${Math.round(100 * share_low)}–${Math.round(100 * share_high)})`;

@@ -10,7 +10,12 @@ function cellText(column, row) {
 
 function download(title, extension, type, content) {
   const url = URL.createObjectURL(new Blob([content], { type }));
-  const name = title.toLowerCase().replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim().slice(0, 80).replaceAll(" ", "-");
+  const name = title
+    .toLowerCase()
+    .replace(/[^\p{L}\p{M}\p{N}]+/gu, " ")
+    .trim()
+    .slice(0, 80)
+    .replaceAll(" ", "-");
   html("a", { href: url, download: `${name}.${extension}` }).click();
   setTimeout(() => URL.revokeObjectURL(url), 60_000);
 }
@@ -43,23 +48,38 @@ const textLines = ({ columns, rows }) => [
 ];
 
 const LATEX = {
-  "\\": "\\textbackslash{}", "~": "\\textasciitilde{}", "^": "\\textasciicircum{}", "|": "\\textbar{}",
-  "<": "\\textless{}", ">": "\\textgreater{}", "[": "{[}", "*": "{*}", "−": "$-$", "×": "$\\times$", "–": "--",
+  "\\": "\\textbackslash{}",
+  "~": "\\textasciitilde{}",
+  "^": "\\textasciicircum{}",
+  "|": "\\textbar{}",
+  "<": "\\textless{}",
+  ">": "\\textgreater{}",
+  "[": "{[}",
+  "*": "{*}",
+  "−": "$-$",
+  "×": "$\\times$",
+  "–": "--",
 };
 const latexText = (text) => text.replace(/[\\~^|<>[*−×–&%$#_{}]/g, (character) => LATEX[character] ?? `\\${character}`);
 
 function toLatex(table) {
   const [head, ...body] = textLines(table).map((line) => `${line.map(latexText).join(" & ")} \\\\`);
   const alignment = table.columns.map((column) => (column.words ? "l" : "r")).join("");
-  return [`\\begin{tabular}{${alignment}}`, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}", ""].join("\n");
+  return [`\\begin{tabular}{${alignment}}`, "\\hline", head, "\\hline", ...body, "\\hline", "\\end{tabular}", ""].join(
+    "\n",
+  );
 }
 
 // Word reads the HTML, and a spreadsheet either form. An apostrophe would show in Word, so there the guard is invisible.
 function toWord(table) {
   const lines = textLines(table);
-  const cell = (tag) => (text, index) => html(tag, { align: table.columns[index].words ? "left" : "right" }, asText(text, "\u2060"));
-  const rich = html("table", { border: 1, style: "border-collapse:collapse" },
-    lines.map((line, row) => html("tr", {}, line.map(cell(row ? "td" : "th")))));
+  const cell = (tag) => (text, index) =>
+    html(tag, { align: table.columns[index].words ? "left" : "right" }, asText(text, "\u2060"));
+  const rich = html(
+    "table",
+    { border: 1, style: "border-collapse:collapse" },
+    lines.map((line, row) => html("tr", {}, line.map(cell(row ? "td" : "th")))),
+  );
   const quote = (text) => (text.includes('"') ? `"${text.replaceAll('"', '""')}"` : text);
   const plain = lines.map((line) => line.map((text) => quote(asText(text))).join("\t")).join("\n");
   return { "text/html": rich.outerHTML, "text/plain": plain };
@@ -71,10 +91,25 @@ function tableTools(label, currentTable) {
     const table = currentTable();
     action(table, counted(table.rows.length, "row"));
   };
-  return html("div", { class: "tools" },
-    toolButton("Save CSV", label, withTable((table) => download(table.title, "csv", "text/csv", toCsv(table)))),
-    toolButton("Copy for Word", label, withTable((table, rows) => copy(`${rows} for Word`, toWord(table)))),
-    toolButton("Copy LaTeX", label, withTable((table, rows) => copy(`${rows} as LaTeX`, { "text/plain": toLatex(table) }))));
+  return html(
+    "div",
+    { class: "tools" },
+    toolButton(
+      "Save CSV",
+      label,
+      withTable((table) => download(table.title, "csv", "text/csv", toCsv(table))),
+    ),
+    toolButton(
+      "Copy for Word",
+      label,
+      withTable((table, rows) => copy(`${rows} for Word`, toWord(table))),
+    ),
+    toolButton(
+      "Copy LaTeX",
+      label,
+      withTable((table, rows) => copy(`${rows} as LaTeX`, { "text/plain": toLatex(table) })),
+    ),
+  );
 }
 
 const PAINT = ["fill", "fill-opacity", "stroke", "stroke-width", "stroke-dasharray", "font-size", "font-weight"];
@@ -86,10 +121,13 @@ function toSvg(picture, titleLines) {
   const [outerWidth, outerHeight] = [width + 2 * margin, top + height + margin];
   const drawing = svg("g", { transform: `translate(${margin} ${top})` }, [...picture.cloneNode(true).children]);
   drawing.querySelector(".cursor")?.remove();
-  const alone = svg("svg", { viewBox: `0 0 ${outerWidth} ${outerHeight}`, width: outerWidth, height: outerHeight },
+  const alone = svg(
+    "svg",
+    { viewBox: `0 0 ${outerWidth} ${outerHeight}`, width: outerWidth, height: outerHeight },
     svg("rect", { width: outerWidth, height: outerHeight, class: "paper" }),
     titleLines.map((line, index) => svg("text", { x: margin, y: 22 + 20 * index, class: "strong" }, line)),
-    drawing);
+    drawing,
+  );
   const stage = document.body.appendChild(html("div", { "data-theme": "light" }, alone));
   const nodes = [...alone.querySelectorAll("text, rect, path")];
   const paints = nodes.map((node) => PAINT.map((name) => getComputedStyle(node).getPropertyValue(name)));

@@ -8,7 +8,10 @@ const ABOUT = {
   usage: ["Usage", "Words whose surroundings differ. That can be a sense, but also an idiom, a name or a topic."],
   frequency: ["Frequency", "Words that one region uses more than another."],
   grammar: ["Grammar", "Words whose parts of speech differ."],
-  variants: ["Variants", "The sets of variants that were tested, for how their uses divide. Those in grey are not shown to differ."],
+  variants: [
+    "Variants",
+    "The sets of variants that were tested, for how their uses divide. Those in grey are not shown to differ.",
+  ],
   any: ["All findings", "Every word that differs in any way."],
   all: ["All tested", "Every word that was tested. One that is not listed may still differ."],
 };
@@ -23,14 +26,28 @@ function listsOf(signal) {
   const listed = signal.rows.filter((row) => row.significant);
   if (signal.name === "variants") return [makeList(signal.name, signal, signal.rows)];
   if (!listed.some((row) => row.kind)) return [makeList(signal.name, signal, listed)];
-  return KINDS.map((kind) => makeList(kind, signal, listed.filter((row) => row.kind === kind)));
+  return KINDS.map((kind) =>
+    makeList(
+      kind,
+      signal,
+      listed.filter((row) => row.kind === kind),
+    ),
+  );
 }
 
 const everyWord = makeList("all", null, entries.map(leadingRow));
 const ownLists = signals.flatMap(listsOf);
 const lists = [
   ...ownLists,
-  ...(ownLists.length > 1 ? [makeList("any", null, everyWord.rows.filter((row) => row.significant))] : []),
+  ...(ownLists.length > 1
+    ? [
+        makeList(
+          "any",
+          null,
+          everyWord.rows.filter((row) => row.significant),
+        ),
+      ]
+    : []),
   everyWord,
 ];
 

@@ -2,10 +2,14 @@
 
 function statusText() {
   const amount = counted(table.rows.length, view.list.name === "variants" && !table.searching ? "set" : "word");
-  const hidden = table.hidden > 0 && [` ${counted(table.hidden, "likely name")} ${table.hidden === 1 ? "is" : "are"} hidden. `,
-    html("button", { type: "button", class: "link", onclick: showNames }, "Show names")];
+  const hidden = table.hidden > 0 && [
+    ` ${counted(table.hidden, "likely name")} ${table.hidden === 1 ? "is" : "are"} hidden. `,
+    html("button", { type: "button", class: "link", onclick: showNames }, "Show names"),
+  ];
   if (table.searching) {
-    const matches = table.rows.length > 0 && ` ${counted(table.rows.length, "tested word")} ${table.rows.length === 1 ? "matches" : "match"}.`;
+    const matches =
+      table.rows.length > 0 &&
+      ` ${counted(table.rows.length, "tested word")} ${table.rows.length === 1 ? "matches" : "match"}.`;
     return [html("b", {}, searchAnswer(view.search, view.hideNames)), matches, hidden];
   }
   return [html("b", {}, `${table.title}: ${amount}.`), " ", view.list.about, hidden];
@@ -52,7 +56,9 @@ function regionOptions() {
   const findings = signals.flatMap((signal) => signal.rows.filter((row) => row.significant));
   const words = (side) => new Set(findings.filter((row) => belongsTo(row, side)).map((row) => row.entry)).size;
   const byName = sideNumbers.toSorted((a, b) => sides[a].localeCompare(sides[b]));
-  return byName.map((side) => html("option", { value: side }, manyRegions ? `${sides[side]} (${whole(words(side))})` : `More in ${sides[side]}`));
+  return byName.map((side) =>
+    html("option", { value: side }, manyRegions ? `${sides[side]} (${whole(words(side))})` : `More in ${sides[side]}`),
+  );
 }
 
 function followAddress() {
@@ -66,7 +72,8 @@ function followAddress() {
   scrollBy(0, latest.closest("tr").getBoundingClientRect().top - byId("words").tHead.offsetHeight);
 }
 
-const isDark = () => (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
+const isDark = () =>
+  (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
 
 // The page follows the system's theme until the reader picks one. A browser may refuse a local file its storage.
 function setTheme(picked) {
@@ -77,9 +84,24 @@ function setTheme(picked) {
   if (picked) document.documentElement.dataset.theme = picked;
 }
 
-fill(byId("lists"), {}, lists.map((list) =>
-  html("button", { type: "button", "data-list": list.name, onclick: () => change({ list, search: "", sort: null }) }, list.title, " ", html("b", {}))));
-fill(byId("region"), { onchange: ({ target }) => chooseRegion(target.value ? Number(target.value) : null) }, regionOptions());
+fill(
+  byId("lists"),
+  {},
+  lists.map((list) =>
+    html(
+      "button",
+      { type: "button", "data-list": list.name, onclick: () => change({ list, search: "", sort: null }) },
+      list.title,
+      " ",
+      html("b", {}),
+    ),
+  ),
+);
+fill(
+  byId("region"),
+  { onchange: ({ target }) => chooseRegion(target.value ? Number(target.value) : null) },
+  regionOptions(),
+);
 byId("exports").append(tableTools("the table", () => table));
 byId("search").oninput = ({ target }) => change({ search: target.value, sort: null }, !view.search);
 byId("hide-names").onchange = ({ target }) => change({ hideNames: target.checked });

@@ -21,7 +21,10 @@ const geography = data.geography.shapes.length ? data.geography : squaresInRows(
 // Regions that are significant get the strong half of a colour, and the others only a tint.
 function shade(strength, significant, sign) {
   const opacity = significant ? 0.45 + 0.55 * strength : 0.04 + 0.14 * strength;
-  return { class: `region ${sign < 0 ? "less" : "more"} ${significant ? "significant" : "muted"}`, "fill-opacity": opacity.toFixed(3) };
+  return {
+    class: `region ${sign < 0 ? "less" : "more"} ${significant ? "significant" : "muted"}`,
+    "fill-opacity": opacity.toFixed(3),
+  };
 }
 
 function legend(signed, most, top) {
@@ -32,22 +35,40 @@ function legend(signed, most, top) {
   const ramp = (significant, y) => [
     label(significant ? "significant" : "not significant", 0, y + 10, { class: "soft" }),
     strengths.map((strength, step) =>
-      svg("rect", { x: left + width * step, y, width: width - 3, height: 11, ...shade(Math.abs(strength), significant, strength) })),
+      svg("rect", {
+        x: left + width * step,
+        y,
+        width: width - 3,
+        height: 11,
+        ...shade(Math.abs(strength), significant, strength),
+      }),
+    ),
   ];
   const right = left + width * strengths.length - 3;
-  return svg("g", { class: "legend" },
-    signed ? [label("← less than elsewhere", left, top + 10), label("more than elsewhere →", right, top + 10, { "text-anchor": "end" })]
+  return svg(
+    "g",
+    { class: "legend" },
+    signed
+      ? [
+          label("← less than elsewhere", left, top + 10),
+          label("more than elsewhere →", right, top + 10, { "text-anchor": "end" }),
+        ]
       : label("effect: further from the rest →", left, top + 10),
-    ramp(true, top + 17), ramp(false, top + 33),
-    strengths.map((strength, step) => label(tick(strength), left + width * (step + 0.5) - 1, top + 58, { class: "soft", "text-anchor": "middle" })),
+    ramp(true, top + 17),
+    ramp(false, top + 33),
+    strengths.map((strength, step) =>
+      label(tick(strength), left + width * (step + 0.5) - 1, top + 58, { class: "soft", "text-anchor": "middle" }),
+    ),
     svg("rect", { x: left, y: top + 68, width: width - 3, height: 11, class: "region untested" }),
-    label("no value", 0, top + 78, { class: "soft" }));
+    label("no value", 0, top + 78, { class: "soft" }),
+  );
 }
 
 function regionText(row, side, region) {
   const uses = amounts(row, side)?.uses[0];
   const amount = uses === undefined ? "" : `${counted(uses, "use")}, ${rate(perMillion(row, side)[0])} per million; `;
-  if (region) return `${amount}estimated ${sizeText(row, region)}; ${region.significant ? "" : "not "}significant, ${qText(region.q)}.`;
+  if (region)
+    return `${amount}estimated ${sizeText(row, region)}; ${region.significant ? "" : "not "}significant, ${qText(region.q)}.`;
   return `${amount}${row.partlyMapped ? "not significant, or not tested. The CSV files have its figures" : `too few ${data.unit}s to test`}.`;
 }
 
@@ -108,21 +129,45 @@ function mapFigure(row, firstSide) {
   for (const shape of geography.shapes) {
     const region = regionOf.get(shape.side);
     const strength = Math.min(Math.max(region?.effect ?? 0, 0) / most, 1);
-    const look = region ? shade(strength, region.significant, signed ? direction(row, region) : 1) : { class: "region untested" };
+    const look = region
+      ? shade(strength, region.significant, signed ? direction(row, region) : 1)
+      : { class: "region untested" };
     const answers = shape.side !== null && {
-      role: "img", "aria-label": `${sides[shape.side]}: ${regionText(row, shape.side, region)}`,
-      onclick: () => select(shape), onpointerenter: () => select(shape), onkeydown: (event) => step(event, shape),
+      role: "img",
+      "aria-label": `${sides[shape.side]}: ${regionText(row, shape.side, region)}`,
+      onclick: () => select(shape),
+      onpointerenter: () => select(shape),
+      onkeydown: (event) => step(event, shape),
       onfocus: () => select(shape),
     };
     nodes.set(shape, svg("path", { d: shape.path, "fill-rule": "evenodd", ...look, ...answers }));
     const lines = geography.labelled ? (shape.lines ?? [shape.name]) : [];
     const tone = !region?.significant ? "soft" : strength > 0.6 ? "strong reversed" : "strong";
-    names.push(labelLines(lines, shape.centre[0], shape.centre[1] + 12 - 8 * lines.length, { class: tone, "text-anchor": "middle" }));
+    names.push(
+      labelLines(lines, shape.centre[0], shape.centre[1] + 12 - 8 * lines.length, {
+        class: tone,
+        "text-anchor": "middle",
+      }),
+    );
   }
   if (places.length) select(places.find((shape) => shape.side === firstSide) ?? places[0]);
 
   const title = `${capital(row.signal.name)} by region`;
-  const drawing = picture(MAP_WIDTH, geography.height + 94, { role: "group", "aria-label": `${title}. The arrow keys move between regions.` },
-    [...nodes.values()], svg("g", { class: geography === data.geography ? "names codes" : "names", "aria-hidden": "true" }, names), cursor, legend(signed, most, geography.height + 12));
-  return figure(`map ${row.signal.name}`, row.entry, title, drawing, readout, foldedTable("Values as a table", regionsTable(row, title)));
+  const drawing = picture(
+    MAP_WIDTH,
+    geography.height + 94,
+    { role: "group", "aria-label": `${title}. The arrow keys move between regions.` },
+    [...nodes.values()],
+    svg("g", { class: geography === data.geography ? "names codes" : "names", "aria-hidden": "true" }, names),
+    cursor,
+    legend(signed, most, geography.height + 12),
+  );
+  return figure(
+    `map ${row.signal.name}`,
+    row.entry,
+    title,
+    drawing,
+    readout,
+    foldedTable("Values as a table", regionsTable(row, title)),
+  );
 }

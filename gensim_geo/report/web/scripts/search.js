@@ -1,7 +1,8 @@
 // Searching every tested word, and saying what became of the word that was typed.
 
 const searchKey = (text) => fold(text.trim()).replace(/\s+/g, "_"); // as joined phrases are written
-const entryOf = (word) => entries.find((entry) => entry.word === word) ?? entries.find((entry) => entry.folded === searchKey(word));
+const entryOf = (word) =>
+  entries.find((entry) => entry.word === word) ?? entries.find((entry) => entry.folded === searchKey(word));
 
 // The word itself comes first, and then the words that start with it.
 function matchingRows(text) {
@@ -34,10 +35,13 @@ function whyNoRow(text) {
   const group = untestedGroup(key);
   if (group?.uses === 0) return `${word} occurs only outside the regions compared.`;
   if (group?.reason) return `${word} (${counted(group.uses, "use")}) was not tested: ${group.reason}.`;
-  if (group) return `${word} (${counted(group.uses, "use")}) was tested, and no difference was shown. Its figures are in the CSV files.`;
-  if (new RegExp(data.untested.unrecorded).test(key)) return `${word} has no row here. The page keeps no record of rare numbers, handles or addresses.`;
+  if (group)
+    return `${word} (${counted(group.uses, "use")}) was tested, and no difference was shown. Its figures are in the CSV files.`;
+  if (new RegExp(data.untested.unrecorded).test(key))
+    return `${word} has no row here. The page keeps no record of rare numbers, handles or addresses.`;
   if (/\s/.test(text.trim())) return `${word} was not tested as one word. Search for one of its words.`;
-  if (data.untested.forgotten !== null) return `${word} was not tested: if it occurs at all, it has at most ${counted(data.untested.forgotten, "use")}.`;
+  if (data.untested.forgotten !== null)
+    return `${word} was not tested: if it occurs at all, it has at most ${counted(data.untested.forgotten, "use")}.`;
   return `${word} does not occur as a word in this corpus.`;
 }
 

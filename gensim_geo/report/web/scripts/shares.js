@@ -26,9 +26,13 @@ function categoriesOf(row) {
 // A category's share in some sides, and then in the rest. With many regions the rest's uses are pooled.
 function sharesIn(row, category, shown) {
   if (!manyRegions) return sideNumbers.map((side) => category.shares.get(side));
-  const elsewhere = ({ shares }) => sum([...shares.values()].filter(({ side }) => !shown.includes(side)).map(({ uses }) => uses));
+  const elsewhere = ({ shares }) =>
+    sum([...shares.values()].filter(({ side }) => !shown.includes(side)).map(({ uses }) => uses));
   const total = sum(categoriesOf(row).map(elsewhere));
-  return [...shown.map((side) => category.shares.get(side)), total ? { share: elsewhere(category) / total } : undefined];
+  return [
+    ...shown.map((side) => category.shares.get(side)),
+    total ? { share: elsewhere(category) / total } : undefined,
+  ];
 }
 
 // The category whose share differs most. Of two that mirror each other, it is the one that the side prefers.
@@ -44,12 +48,16 @@ function tellingCategory(row, side) {
 function categoryName(row, category) {
   if (category.kind && category.kind !== "sense") return `${category.label} (${category.kind})`;
   const glosses = category.label.split("+").map((tag) => row.signal.glossary[tag]);
-  return glosses.every((gloss) => typeof gloss === "string") ? `${category.label} (${glosses.join(" + ")})` : category.label;
+  return glosses.every((gloss) => typeof gloss === "string")
+    ? `${category.label} (${glosses.join(" + ")})`
+    : category.label;
 }
 
 function sharesTable(row, title, heading) {
-  const rows = categoriesOf(row).flatMap((category) => [...category.shares.values()].map((share) => ({ category, ...share })));
-  const bounds = ["low", "high"].map((end) => ({ title: `Share, ${end}`, value: (line) => line[`share_${end}`] }));
+  const rows = categoriesOf(row).flatMap((category) =>
+    [...category.shares.values()].map((share) => ({ category, ...share })),
+  );
+  const bounds = boundColumns("Share", "share", (line) => line);
   const isSenses = row.signal.name === "usage";
   const columns = [
     textColumn(heading, (line) => categoryName(row, line.category)),
@@ -62,7 +70,9 @@ function sharesTable(row, title, heading) {
 }
 
 const SHARE_TITLES = {
-  usage: ["Senses by region", "Sense"], grammar: ["Parts of speech by region", "Tag"], variants: ["Variants by region", "Variant"],
+  usage: ["Senses by region", "Sense"],
+  grammar: ["Parts of speech by region", "Tag"],
+  variants: ["Variants by region", "Variant"],
 };
 
 function sharesFigure(row, side) {
@@ -82,9 +92,15 @@ function sharesFigure(row, side) {
     })),
   }));
   const intervals = `Each sense’s share of the region’s uses, with its ${percent(data.confidence)} interval over ${data.unit}s.`;
-  const unknownTags = row.signal.name === "grammar" && categories.some((category) => categoryName(row, category) === category.label);
-  return figure(`shares ${row.signal.name}`, row.entry, title, barChart(groups),
+  const unknownTags =
+    row.signal.name === "grammar" && categories.some((category) => categoryName(row, category) === category.label);
+  return figure(
+    `shares ${row.signal.name}`,
+    row.entry,
+    title,
+    barChart(groups),
     isSenses && hint(intervals, manyRegions && " “Elsewhere” pools the other regions’ uses."),
     unknownTags && hint("A tag with no gloss is as the tagger or the corpus gives it."),
-    foldedTable("Shares as a table", sharesTable(row, title, heading)));
+    foldedTable("Shares as a table", sharesTable(row, title, heading)),
+  );
 }

@@ -28,7 +28,9 @@ function currentTable() {
   const region = searching || !choosesRegions(list) ? null : view.region;
   const rows = rowsOf(list, { ...view, region });
   const columns = columnsOf(list, region);
-  const title = searching ? `Words with ${quoted(view.search.trim())}` : `${list.title}${region === null ? "" : ` in ${sides[region]}`}`;
+  const title = searching
+    ? `Words with ${quoted(view.search.trim())}`
+    : `${list.title}${region === null ? "" : ` in ${sides[region]}`}`;
   const hidden = rowsOf(list, { region, hideNames: false }).length - rows.length;
   return { title, columns, rows: sortedRows(rows, columns), searching, region, hidden };
 }
@@ -45,18 +47,27 @@ function headerCell(column, index) {
     byId("words").tHead.querySelectorAll("button")[index].focus();
   };
   const order = view.sort === rising ? "ascending" : view.sort === falling && "descending";
-  return html("th", { scope: "col", class: cellClass(column), "aria-sort": order },
-    html("button", { type: "button", onclick: sort }, column.title));
+  return html(
+    "th",
+    { scope: "col", class: cellClass(column), "aria-sort": order },
+    html("button", { type: "button", onclick: sort }, column.title),
+  );
 }
 
 function wordRows(row) {
   const { entry } = row;
-  const button = html("button", { type: "button", dir: "auto", "aria-expanded": String(view.open.has(entry)) }, entry.word);
-  const cells = table.columns.slice(1).map((column) =>
-    html("td", { class: cellClass(column) }, column.cell ? column.cell(row) : cellText(column, row)));
+  const button = html(
+    "button",
+    { type: "button", dir: "auto", "aria-expanded": String(view.open.has(entry)) },
+    entry.word,
+  );
+  const cells = table.columns
+    .slice(1)
+    .map((column) => html("td", { class: cellClass(column) }, column.cell ? column.cell(row) : cellText(column, row)));
   // A cell that spanned hidden columns too would bring them back.
   const span = () => [...byId("words").tHead.rows[0].cells].filter((cell) => cell.offsetParent).length;
-  const detail = () => html("tr", { class: "detail" }, html("td", { colspan: span() }, wordEvidence(row, table.region)));
+  const detail = () =>
+    html("tr", { class: "detail" }, html("td", { colspan: span() }, wordEvidence(row, table.region)));
   const toggle = () => {
     if (view.open.delete(entry)) line.nextElementSibling.remove();
     else {
@@ -66,7 +77,12 @@ function wordRows(row) {
     button.setAttribute("aria-expanded", view.open.has(entry));
     remember();
   };
-  const line = html("tr", { class: `word ${row.significant ? "" : "unlisted"}`, onclick: toggle }, html("th", { scope: "row", class: "words" }, button), cells);
+  const line = html(
+    "tr",
+    { class: `word ${row.significant ? "" : "unlisted"}`, onclick: toggle },
+    html("th", { scope: "row", class: "words" }, button),
+    cells,
+  );
   return view.open.has(entry) ? [line, detail()] : [line];
 }
 
