@@ -6,6 +6,8 @@ from .analysis.explanation import explain as explain
 from .analysis.history import distance_over_time as distance_over_time
 from .analysis.neighbours import neighbours as neighbours
 from .analysis.neighbours import shifting_groups as shifting_groups
+from .analysis.senses.finding import senses as senses
+from .analysis.senses.result import Senses as Senses
 from .analysis.signals import signal_table as signal_table
 from .annotation.transforms import join_phrases as join_phrases
 from .annotation.transforms import lemmatize as lemmatize

@@ -13,7 +13,7 @@ import click
 from .. import __version__
 from ..errors import InputError
 from ..support.display import printable
-from . import analyse, explore
+from . import analyse, explore, senses
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -22,7 +22,7 @@ def commands() -> None:
     """Find the words whose meaning, grammar or frequency differs between regions."""
 
 
-for _command in (*analyse.COMMANDS, *explore.COMMANDS):
+for _command in (*analyse.COMMANDS, *senses.COMMANDS, *explore.COMMANDS):
     commands.add_command(_command)
 
 

@@ -108,22 +108,6 @@ def explain(run: Path, word: str, a: str | None, b: str | None, top: int, exampl
 
 @click.command()
 @run_argument
-@click.argument("word")
-@click.argument("regions", nargs=-1, metavar="[REGION]...")
-@click.option("--out", type=FOLDER, required=True, metavar="FILE", help="The CSV file to write.")
-@click.option("--lines", type=int, default=50, show_default=True, help="For each region.")
-@click.option("--seed", type=int, default=1, show_default=True)
-def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, lines: int, seed: int) -> None:
-    """Write a random sample of a word's uses as CSV."""
-    from ..support.csv_export import write_csv
-
-    table = geo.concordance(_corpus(run), word, regions or None, lines=lines, seed=seed)
-    write_csv(table, _new_file(out))
-    click.echo(f"Wrote {len(table):,} lines to {out}.")
-
-
-@click.command()
-@run_argument
 @click.argument("region")
 @click.option("--similarity", type=float, default=0.25, show_default=True, help="How alike a group's shifts must be.")
 @click.option("--top", type=click.IntRange(1), default=25, show_default=True, help="Words shown of each group.")
@@ -154,4 +138,4 @@ def export(run: Path, region: str, out: Path, binary: bool, labels: tuple[str, .
     click.echo(f"Wrote {len(vectors):,} vectors to {out}.")
 
 
-COMMANDS = (neighbours, counterparts, explain, concordance, groups, export)
+COMMANDS = (neighbours, counterparts, explain, groups, export)

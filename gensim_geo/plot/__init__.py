@@ -10,6 +10,7 @@ from .figures import (
     pos_bars,
 )
 from .maps import region_map, word_map
+from .senses import sense_shares
 
 __all__ = [
     "dialect_matrix",
@@ -20,5 +21,6 @@ __all__ = [
     "null_histogram",
     "pos_bars",
     "region_map",
+    "sense_shares",
     "word_map",
 ]

@@ -133,5 +133,6 @@ def shows_options(test: Test) -> Test:
     signature = inspect.signature(test)
     *own, _ = signature.parameters.values()
     shared = [option.replace(kind=option.KEYWORD_ONLY) for option in inspect.signature(Options).parameters.values()]
+    shared = [option for option in shared if option.name not in signature.parameters]
     vars(test)["__signature__"] = signature.replace(parameters=own + shared)
     return test
