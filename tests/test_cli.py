@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -49,6 +50,8 @@ def test_the_demo_finds_what_it_planted(tmp_path):
     assert "mistaken for a change of meaning: (none)" in done.stdout
     assert "Training: 100%" in done.stderr
     assert (tmp_path / "demo" / "report.html").is_file()
+    assert {"boot", "jam"} <= set(pd.read_csv(tmp_path / "demo" / "senses.csv")["word"])
+    assert re.search(r"^boot: .*UK \d+%", done.stdout, re.MULTILINE)
 
 
 def test_importing_and_help_load_nothing_heavy():

@@ -1,5 +1,6 @@
 """The analysis that ``compare`` and ``demo`` run: every test on one design."""
 
+import textwrap
 import zipfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -9,6 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from ..analysis.senses.finding import listed_senses
+from ..analysis.senses.result import Senses
 from ..analysis.signals import signal_table
 from ..annotation.tagging import GIVEN_TAGS, Tagger, load_pipeline
 from ..corpus.corpus import Corpus
@@ -23,7 +26,7 @@ from ..significance.usage.retrain import retrain_test
 from ..significance.usage.score_test import compare_usage
 from ..significance.variants import compare_variants, variant_words
 from ..support.csv_export import write_csv
-from ..support.display import notes_text, printable, table_text
+from ..support.display import WIDTH, notes_text, printable, table_text
 from ..support.runtime import step_name
 from ..support.storage import scratch_array
 from .pipeline import Files, Reading, Settings, run, show
@@ -31,7 +34,7 @@ from .run_folder import CORPUS, MODEL, REPORT
 
 TABLES = {"usage": "words.csv", "frequency": "frequency.csv", "grammar": "pos.csv", "variants": "variants.csv"}
 BY_REGION = {signal: name.replace(".csv", "_regions.csv") for signal, name in TABLES.items()} | {"usage": "regions.csv"}
-FILES = [CORPUS, MODEL, REPORT, "signals.csv", "shares.csv", *TABLES.values(), *BY_REGION.values()]
+FILES = [CORPUS, MODEL, REPORT, "signals.csv", "senses.csv", "shares.csv", *TABLES.values(), *BY_REGION.values()]
 FILES += [f"{signal}.npz" for signal in TABLES]
 LIST_ROWS, OTHER_ROWS = 20, 10  # in the terminal
 
@@ -48,6 +51,7 @@ class Comparison:
     examples: bool = True
     command: str | None = None  # that repeats this run
     results: list[Result] = field(default_factory=list)
+    senses: Senses | None = None
 
     def run(self) -> list[Result]:
         if self.tagger not in (None, "given"):
@@ -68,10 +72,14 @@ class Comparison:
         for result in self._tests(design, model, tagger):
             self.results.append(result)
             _print_result(result)
+            if result.setup.signal == "usage":
+                self.senses = listed_senses(design, result)
+                _print_senses(self.senses, result)
         model.train(corpus, total_examples=len(corpus), epochs=model.epochs)
         if not self.settings.retraining:
             add_cosine_scores(self.results[0], design, model)
-        if notes := list(dict.fromkeys([*corpus.notes, *(note for result in self.results for note in result.notes)])):
+        notes = [*corpus.notes, *(note for found in (*self.results, self.senses) if found for note in found.notes)]
+        if notes := list(dict.fromkeys(notes)):
             show(f"\n{notes_text(notes)}")
         files = self._tables()
         files[MODEL], files[CORPUS] = model.save, partial(corpus.save, compress=True)
@@ -98,6 +106,8 @@ class Comparison:
     def _tables(self) -> dict[str, Callable[[Path], None]]:
         of_words = [result for result in self.results if result.setup.signal != "variants"]
         files: dict[str, Callable[[Path], None]] = {"signals.csv": partial(write_csv, signal_table(*of_words))}
+        if self.senses:
+            files["senses.csv"] = partial(self.senses.to_csv, examples=self.examples)
         for result in self.results:
             signal = result.setup.signal
             files |= {TABLES[signal]: result.to_csv, f"{signal}.npz": result.save}
@@ -109,12 +119,12 @@ class Comparison:
 
     def _report(self, design: Design, model: GeoWord2Vec, path: Path) -> None:
         """The page is not told the names of any files, since a file can be named after an informant."""
-        page: dict[str, Any] = {"model": model, "examples": self.examples, "command": self.command, "design": design}
+        page: dict[str, Any] = {"model": model, "examples": self.examples, "command": self.command}
         if isinstance(self.source, Corpus):
             page["source"] = "A synthetic corpus"
         else:
             page |= {name: self.source.options.get(name) for name in ("polygons", "polygon_name")}
-        write_report(path, design.corpus, *self.results, **page)
+        write_report(path, design.corpus, *self.results, senses=self.senses, design=design, **page)
 
 
 def _print_result(result: Result) -> None:
@@ -123,6 +133,15 @@ def _print_result(result: Result) -> None:
     if result.setup.options.words or result.setup.signal == "variants":
         for word, reason in result.skipped.items():
             show(printable(f"Not tested: {word} ({reason})"))
+
+
+def _print_senses(senses: Senses | None, usage: Result) -> None:
+    if senses is None:
+        return
+    show("\nWhat the first words mean, with each sense's share of the uses and its interval:")
+    for word in senses.words[:OTHER_ROWS]:
+        line = f"{word}: {senses.answer(word, usage.row(word).get('standout'))}"
+        show(textwrap.fill(printable(line), WIDTH, subsequent_indent="    "))
 
 
 def _adopt_tags(corpus: Corpus, earlier: Path) -> None:
