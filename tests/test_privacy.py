@@ -41,9 +41,9 @@ QUICK = ["--vector-size", 8, "--epochs", 1, "--window", 3, "--workers", 1]
 @pytest.fixture(scope="module")
 def posts():
     """Addresses are among the words that differ, and among the contexts of those that do."""
-    moves = dict.fromkeys([*MOVED, "t0w2", "t0w3"], 3)
+    moves = {"t0w0": 3, "t0w1": 4, "t3w2": 6}
     sentences = topical_sentences(
-        {"US": 10, "UK": 10}, moves=lambda a: moves if a["region"] == "UK" else {}, texts=60, topics=4, words=10
+        {"US": 14, "UK": 14}, moves=lambda a: moves if a["region"] == "UK" else {}, texts=80, topics=8, words=14
     )
     planted = dict(zip([f"t{topic}w{word}" for topic in (0, 3) for word in range(2, 7)], ADDRESSES, strict=True))
     return pd.DataFrame(
@@ -192,6 +192,8 @@ def test_no_shareable_file_holds_anything_private(prepare, posts, tmp_path):
     } == {}
     # The search can see words, and the marker did reach the run.
     assert all(word in shared[name] for word in MOVED for name in ("report.html", "words.csv"))
+    if prepare is lists_of_words_with_phrases:  # the one case in which addresses could be among a sense's keywords
+        assert MOVED[0] in shared["senses.csv"]
     corpus = Corpus.load(folder / "out" / "corpus.npz")
     assert any(MARKER in corpus.text(row) for row in range(len(corpus)))
 
