@@ -1,5 +1,7 @@
 """Training speed and vector quality, beside stock gensim with the same options and corpus."""
 
+import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -8,14 +10,24 @@ from common import first_tokens, load, parser, show, stopwatch
 from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 from gensim.utils import save_as_line_sentence
+from threadpoolctl import threadpool_info
 
 from gensim_geo import GeoWord2Vec
+from gensim_geo.support.simd import LANES
 
 SETTINGS = {
     "paper": {"sg": 1, "hs": 1, "negative": 0, "vector_size": 200, "window": 10},
     "negative": {"sg": 1, "hs": 0, "negative": 5, "vector_size": 100, "window": 5},
     "cbow": {"sg": 0, "hs": 0, "negative": 5, "vector_size": 100, "window": 5},
 }
+# Our kernels follow the first two, and gensim's BLAS the third.
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma", "OPENBLAS_CORETYPE": "Haswell"}
+
+
+def restart_with_avx2():
+    """The libraries read these settings when they are imported."""
+    if not AVX2.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2)
 
 
 def quality(wv):
@@ -32,21 +44,28 @@ def main():
     arguments.add_argument("--workers", nargs="+", type=int, default=[1, 2])
     arguments.add_argument("--epochs", type=int, default=1)
     arguments.add_argument("--seeds", type=int, default=3)
-    arguments.add_argument("--author-tokens", type=int, default=25_000)
-    arguments.add_argument("--quality", action="store_true", help="score the vectors too, on one route of gensim")
+    arguments.add_argument("--author-tokens", type=int, help="take only about this many tokens of each author")
+    arguments.add_argument("--quality", action="store_true", help="score the main vectors too")
+    arguments.add_argument("--avx2", action="store_true", help="narrow both sides to AVX2")
     options = arguments.parse_args()
+    if options.avx2:
+        restart_with_avx2()
 
-    corpus = first_tokens(load(options.corpus), options.author_tokens)
+    corpus = load(options.corpus)
+    corpus = first_tokens(corpus, options.author_tokens) if options.author_tokens else corpus
     pairs = [(sentence.words, sentence.region) for sentence in corpus]
     sentences = [words for words, _ in pairs]
     GeoWord2Vec(pairs[:500], workers=2)  # compile
-    print(f"{corpus.n_tokens:,} tokens, {options.epochs} epoch(s)")
+    blas = {library.get("architecture") for library in threadpool_info() if library["user_api"] == "blas"}
+    print(f"{corpus.n_tokens:,} tokens, {options.epochs} epoch(s), {LANES} lanes, BLAS for {blas}")
     with tempfile.TemporaryDirectory() as folder:
         lines = str(Path(folder, "lines.txt"))
         save_as_line_sentence(sentences, lines)
-        routes = {"ours": (GeoWord2Vec, {"sentences": pairs}), "gensim": (Word2Vec, {"sentences": sentences})}
-        if not options.quality:
-            routes["gensim file"] = Word2Vec, {"corpus_file": lines}
+        routes = {
+            "ours": (GeoWord2Vec, {"sentences": pairs}),
+            "gensim": (Word2Vec, {"sentences": sentences}),
+            "gensim file": (Word2Vec, {"corpus_file": lines}),
+        }
         for name in options.settings:
             for workers in options.workers:
                 rows = []
