@@ -10,15 +10,16 @@ from gensim.test.utils import datapath
 
 import gensim_geo as geo
 from gensim_geo.evaluation import average_precision, fake_regions, plant
+from gensim_geo.model.settings import quick_settings
 
 NEGATIVES = {"negative": 5, "vector_size": 100}
 CANDIDATES = {
     "paper": {},
+    "quick": quick_settings(5_000_000),
     "window 5": NEGATIVES | {"window": 5},
     "window 5, alpha 0.05": NEGATIVES | {"window": 5, "alpha": 0.05},
     "window 10": NEGATIVES | {"window": 10},
     "window 10, sample 1e-4": NEGATIVES | {"window": 10, "sample": 1e-4},
-    "window 5, 64 dimensions": NEGATIVES | {"window": 5, "vector_size": 64},
     "window 5, 10 epochs": NEGATIVES | {"window": 5, "epochs": 10},
     "window 5, 3 epochs": NEGATIVES | {"window": 5, "epochs": 3},
     "CBOW": NEGATIVES | {"window": 5, "sg": 0},

@@ -51,11 +51,12 @@ def main():
             for facets in ([], ["decade"])
         ]
         # Untrained, every score costs log 2, so the loss counts the scores. Each takes three products of two vectors.
+        # A score that several windows share is computed once but counted for each, as gensim would compute it.
         still = GeoWord2Vec(corpus, **options, alpha=1e-12, min_alpha=1e-12, compute_loss=True)
         work = 3 * options["vector_size"] * still.get_latest_training_loss() / np.log(2)
         rows[name] = {
             "seconds": seconds[0],
-            "share of peak": work / seconds[0] / most,
+            "nominal share of peak": work / seconds[0] / most,
             "with a facet": seconds[1] / seconds[0],
         }
     show(rows)

@@ -1,164 +1,200 @@
 """The update kernels: arrays in, arrays changed. Nothing here checks its input.
 
-All the context words of a window are scored against the same output rows (the centre word's
-Huffman path, or the centre word and its negatives), so a window is a few register tiles.
-A text is trained a piece at a time: each distinct word's main and differential rows are summed
-once into a local copy, and what the copy learned is added to each of them afterwards.
+Each window's context words predict the centre word: its Huffman path, or the word itself against
+some negatives. Neighbouring windows overlap, so outputs that they share are trained in one block:
+the top of the tree for a whole piece of text, and the negatives for a group of centre words.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .support.runtime import inner_kernel, kernel
-from .support.simd import ONE, add_scaled, address, prefetch
-from .training.arrays import PIECE, Job, KernelSettings, Scratch, Tree, Weights
+from .support.simd import LANES, ONE, add_scaled, address, clear, prefetch
+from .training.arrays import PAIRED, PIECE, TRUE, Job, KernelSettings, Scratch, Tree, Weights
+from .training.blocks import Block, train_block
 from .training.hot_rows import MERGE_EVERY, merge_hot, noise_row, rows_due, tree_row
-from .training.register_tiles import COLUMNS, ROWS, score_tile, update_rows
+from .training.pieces import fetch_piece, prefetch_token, write_back
+from .training.register_tiles import ROWS, update_inputs, update_outputs
 
-NOISE_AT_ONCE = 8  # outputs that are scored before any of them is updated
-CACHED_NODES = 128  # nodes that are too busy to need prefetching
-LOOKAHEAD = 2  # centre words
+NOISE_AT_ONCE = 8  # a negative can be drawn many times over, and too many steps on one stale score would diverge
+CACHED_NODES = 128  # too busy to need prefetching
+LOOKAHEAD = 2  # centre words, or groups of them
 
 
-@inner_kernel
-def _fetch_piece(job: Job, weights: Weights, scratch: Scratch, start: int, stop: int) -> int:
-    """Make a local copy of each distinct word's summed vector. Returns how many there are."""
-    size, width = weights.main.shape[1], scratch.local.shape[1]
-    zeros, slots = address(scratch.spare, 0), 0
-    for token in range(start, stop):
-        word, rows = job.words[token], 1
-        for facet in range(job.active.shape[1]):
-            rows += job.active[token, facet] >= 0
-        if scratch.slot_of[word] < 0:
-            scratch.slot_of[word], scratch.slot_token[slots] = slots, token
-            copy, row = address(scratch.fetched, slots), address(weights.main, word)
-            for facet in range(job.active.shape[1]):
-                if job.active[token, facet] >= 0:
-                    add_scaled(copy, row, address(weights.differentials, job.active[token, facet]), ONE, size)
-                    row = copy
-            if row != copy:
-                add_scaled(copy, zeros, row, ONE, size)
-            add_scaled(address(scratch.local, slots), zeros, copy, ONE, width)
-            slots += 1
-        scratch.token_rows[token - start] = address(scratch.local, scratch.slot_of[word])
-        scratch.token_gains[token - start] = rows * weights.locks[word % len(weights.locks)]
-    return slots
+class Piece(NamedTuple):
+    first: int  # the tokens that its windows reach
+    last: int
+    rate: np.float32
+    hot: int  # rows of each output table that this thread has its own copy of
 
 
 @inner_kernel
-def _write_back(job: Job, weights: Weights, scratch: Scratch, slots: int) -> None:
-    size, width = weights.main.shape[1], scratch.local.shape[1]
-    step = address(scratch.spare, 2)
-    for slot in range(slots):
-        token, rows = scratch.slot_token[slot], 1
-        for facet in range(job.active.shape[1]):
-            rows += job.active[token, facet] >= 0
-        share, main = ONE / np.float32(rows), address(weights.main, job.words[token])
-        add_scaled(step, address(scratch.local, slot), address(scratch.fetched, slot), -ONE, width)
-        add_scaled(main, main, step, share, size)
-        for facet in range(job.active.shape[1]):
-            if job.active[token, facet] >= 0:
-                row = address(weights.differentials, job.active[token, facet])
-                add_scaled(row, row, step, share, width)
-        scratch.slot_of[job.words[token]] = -1
+def _window(job: Job, piece: Piece, centre: int) -> tuple[int, int, int]:
+    """Its start, centre and stop, counted from the piece's first token."""
+    at, reach = centre - piece.first, job.reach[np.uint64(centre)]
+    return max(at - reach, 0), at, min(at + reach + 1, piece.last - piece.first)
 
 
 @inner_kernel
-def _prefetch(job: Job, weights: Weights, tree: Tree, scratch: Scratch, centre: int, token: int, hot: int) -> None:
-    """Ask for the output rows of a coming centre word, and the input rows of a later token."""
-    width = weights.differentials.shape[1]
-    if len(weights.tree_output) and centre + 4 < len(job.words):  # the paths themselves are needed sooner still
-        prefetch(address(tree.starts, job.words[centre + 4]), 1)
-        prefetch(address(tree.nodes, tree.starts[job.words[centre + 2]]), 32)
-        prefetch(address(tree.codes, tree.starts[job.words[centre + 2]]), 1)
-    if centre < len(job.words):
-        word = job.words[centre]
-        if len(weights.tree_output):
-            for at in range(tree.starts[word + 1] - 1, tree.starts[word] - 1, -1):
-                if tree.nodes[at] >= len(weights.tree_output) - CACHED_NODES:
-                    break
-                prefetch(tree_row(weights, scratch, tree.nodes[at], 0, hot), width)
-        if len(weights.noise_output):
-            prefetch(noise_row(weights, scratch, word, 0, hot), width)
-            for negative in range(job.negatives.shape[1]):
-                prefetch(noise_row(weights, scratch, job.negatives[centre, negative], 0, hot), width)
-    if token < len(job.words):
-        prefetch(address(weights.main, job.words[token]), width)
-        for facet in range(job.active.shape[1]):
-            if job.active[token, facet] >= 0:
-                prefetch(address(weights.differentials, job.active[token, facet]), width)
+def _add_to_tally(scratch: Scratch, window: tuple[int, int, int], pattern: int, outputs: int) -> None:
+    """Count one centre word's predictions for each word of its context."""
+    start, centre, stop = window
+    for i in range(stop - start - 1):
+        row = address(scratch.tally, start + i + (start + i >= centre))
+        add_scaled(row, row, pattern, ONE, 2 * outputs + LANES - 1 & -LANES)
 
 
 @inner_kernel
-def _list_outputs(job: Job, weights: Weights, tree: Tree, scratch: Scratch, centre: int, pairs: int, hot: int) -> int:
-    """List the rows that predict the centre word, with their targets. Returns how many there are."""
-    word, count = job.words[centre], 0
-    if len(weights.tree_output):
-        first = tree.starts[word]
-        count = tree.starts[word + 1] - first
-        for i in range(count):
-            scratch.outputs[i] = tree_row(weights, scratch, tree.nodes[np.uint64(first + i)], pairs, hot)
-            scratch.targets[i] = 1 - tree.codes[np.uint64(first + i)]
-    if len(weights.noise_output):
-        for negative in range(-1, job.negatives.shape[1]):
-            other = word if negative < 0 else job.negatives[centre, negative]
-            row = noise_row(weights, scratch, other, pairs, hot)
-            scratch.outputs[np.uint64(count)], scratch.targets[np.uint64(count)] = row, negative < 0
-            count += negative < 0 or other != word
-    return count
-
-
-@inner_kernel
-def _train_pairs(scratch: Scratch, inputs: int, outputs: int, rate: float, settings: KernelSettings) -> float:
-    """One logistic step for each listed input with each listed output. Returns their loss."""
-    width, loss = scratch.local.shape[1], 0.0
-    # A negative can be drawn many times over, and too many steps on one stale score would diverge.
-    at_once = NOISE_AT_ONCE if scratch.has_noise else outputs
-    for i in range(0, inputs, ROWS):
-        left, rows, first = address(scratch.inputs, i), min(ROWS, inputs - i), 0
-        while first < outputs:
-            last = min(first + at_once, outputs)
-            for j in range(first, last, COLUMNS):
-                tile = (left, rows, address(scratch.outputs, j), min(COLUMNS, last - j), width)
-                scores, errors = address(scratch.scores, j * ROWS), address(scratch.errors, j * ROWS)
-                score_tile(tile, address(scratch.targets, j), rate, scores, errors)
-            strip = (left, rows, address(scratch.outputs, first), last - first, width)
-            update_rows(strip, address(scratch.errors, first * ROWS), address(scratch.gains, i))
-            first = last
-        if settings.compute_loss:
-            for j in range(outputs):
-                for row in range(rows):
-                    against = scratch.scores[j * ROWS + row] * (1.0 - 2.0 * scratch.targets[j])
-                    loss += max(against, 0.0) + np.log1p(np.exp(-abs(against)))
+def _train_tallied(
+    scratch: Scratch, tokens: tuple[int, int], outputs: int, settings: KernelSettings, rate: np.float32
+) -> float:
+    """Train these tokens of the piece by their tally, and clear it."""
+    start, stop = tokens
+    rows, gains = address(scratch.token_rows, start), address(scratch.token_gains, start)
+    block = Block(rows, gains, stop - start, outputs, settings.shared_nodes or NOISE_AT_ONCE + settings.group)
+    loss = train_block(block, scratch.tally[start:], scratch, rate, settings.compute_loss)
+    clear(address(scratch.tally, start), (stop - start) * scratch.tally.strides[0])
     return loss
 
 
 @inner_kernel
-def _train_window(
-    scratch: Scratch, settings: KernelSettings, window: tuple[int, int, int], outputs: int, rate: float
+def _prefetch_path(job: Job, weights: Weights, tree: Tree, scratch: Scratch, centre: int, hot: int) -> None:
+    if centre + 4 < len(job.words):  # the paths themselves are needed sooner still
+        prefetch(address(tree.starts, job.words[centre + 4]), 1)
+        prefetch(address(tree.nodes, tree.starts[job.words[centre + 2]]), 32)
+        prefetch(address(tree.codes, tree.starts[job.words[centre + 2]]), 1)
+        for at in range(tree.starts[job.words[centre] + 1] - 1, tree.starts[job.words[centre]] - 1, -1):
+            if tree.nodes[at] >= len(weights.tree_output) - CACHED_NODES:
+                break
+            prefetch(tree_row(weights, scratch, tree.nodes[at], 0, hot), scratch.width)
+
+
+@inner_kernel
+def _train_path(
+    job: Job,
+    weights: Weights,
+    tree: Tree,
+    settings: KernelSettings,
+    scratch: Scratch,
+    piece: Piece,
+    centre: int,
+    member: int,
 ) -> float:
-    """Train one centre word. ``window`` is its start, centre and stop within the piece."""
-    start, centre, stop = window
-    zeros, hidden, step = address(scratch.spare, 0), address(scratch.spare, 1), address(scratch.spare, 2)
-    width, context = scratch.local.shape[1], stop - start - 1
-    inverse = ONE / np.float32(context)
-    if settings.skip_gram:
-        for i in range(context):
-            at = np.uint64(start + i + (start + i >= centre))
-            scratch.inputs[i], scratch.gains[i] = scratch.token_rows[at], scratch.token_gains[at]
-    else:
-        for i in range(context):
-            row = scratch.token_rows[start + i + (start + i >= centre)]
-            add_scaled(step, step if i else zeros, row, inverse if settings.cbow_mean else ONE, width)
-        add_scaled(hidden, zeros, step, ONE, width)
-        scratch.inputs[0], scratch.gains[0] = hidden, ONE
-    loss = _train_pairs(scratch, context if settings.skip_gram else 1, outputs, rate, settings)
+    """Train a centre word's own nodes, and tally the shared ones for the end of the piece."""
+    _prefetch_path(job, weights, tree, scratch, centre + LOOKAHEAD, piece.hot)
+    start, at, stop = window = _window(job, piece, centre)
+    word, height, outputs = job.words[centre], stop - start - 1 if settings.skip_gram else 1, 0
+    own, shared = scratch.patterns[:1], scratch.patterns[1]
+    clear(address(shared, 0), 8 * settings.shared_nodes)
+    for step in range(np.uint64(tree.starts[word]), np.uint64(tree.starts[word + 1])):
+        node, true = tree.nodes[step], 1 - tree.codes[step]
+        row, rank = tree_row(weights, scratch, node, height, piece.hot), len(weights.tree_output) - 1 - np.int64(node)
+        if rank < settings.shared_nodes:
+            shared[rank, PAIRED], shared[rank, TRUE] = 1, true
+        else:
+            scratch.outputs[outputs], own[0, outputs, PAIRED], own[0, outputs, TRUE] = row, 1, true
+            outputs += 1
+    if settings.shared_nodes:
+        _add_to_tally(scratch, window, address(shared, 0), settings.shared_nodes)
+    for i in range(height):
+        token = np.uint64(start + i + (start + i >= at))
+        scratch.inputs[i] = scratch.token_rows[token] if settings.skip_gram else address(scratch.hidden, member)
+        scratch.gains[i] = scratch.token_gains[token] if settings.skip_gram else ONE
+    block = Block(address(scratch.inputs, 0), address(scratch.gains, 0), height, outputs, outputs)
+    return train_block(block, own, scratch, piece.rate, settings.compute_loss)
+
+
+@inner_kernel
+def _train_shared_nodes(weights: Weights, settings: KernelSettings, scratch: Scratch, piece: Piece) -> float:
+    for rank in range(settings.shared_nodes):
+        scratch.outputs[rank] = tree_row(weights, scratch, len(weights.tree_output) - 1 - rank, 0, piece.hot)
+    return _train_tallied(scratch, (0, piece.last - piece.first), settings.shared_nodes, settings, piece.rate)
+
+
+@inner_kernel
+def _train_negatives(
+    job: Job, weights: Weights, settings: KernelSettings, scratch: Scratch, piece: Piece, group: tuple[int, int, int]
+) -> float:
+    """``group`` is its number in the job, its first centre word, and how many it has."""
+    number, leader, members = group
+    negatives, (start, _, stop) = job.negatives.shape[1], _window(job, piece, leader)
+    pairs, outputs = stop - start - 1 if settings.skip_gram else 1, negatives + members
+    coming = min(number + LOOKAHEAD, len(job.negatives) - 1)
+    for j in range(negatives):
+        prefetch(noise_row(weights, scratch, job.negatives[coming, j], 0, piece.hot), scratch.width)
+        scratch.outputs[j] = noise_row(weights, scratch, job.negatives[number, j], members * pairs, piece.hot)
+    patterns = scratch.noise_patterns
+    for member in range(members):
+        word, later = job.words[leader + member], min(leader + member + LOOKAHEAD * settings.group, len(job.words) - 1)
+        prefetch(noise_row(weights, scratch, job.words[later], 0, piece.hot), scratch.width)
+        scratch.outputs[negatives + member] = noise_row(weights, scratch, word, pairs, piece.hot)
+        for j in range(negatives):
+            patterns[member, j, PAIRED] = job.negatives[number, j] != word
     if not settings.skip_gram:
-        add_scaled(step, hidden, step, -ONE, width)
-        for i in range(context):
-            token = start + i + (start + i >= centre)
+        for member in range(members):
+            scratch.inputs[member], scratch.gains[member] = address(scratch.hidden, member), ONE
+        block = Block(address(scratch.inputs, 0), address(scratch.gains, 0), members, outputs, NOISE_AT_ONCE + members)
+        return train_block(block, patterns, scratch, piece.rate, settings.compute_loss)
+    for member in range(members):
+        window = _window(job, piece, leader + member)
+        _add_to_tally(scratch, window, address(patterns, member), outputs)
+        stop = window[2]
+    return _train_tallied(scratch, (start, stop), outputs, settings, piece.rate)
+
+
+@inner_kernel
+def _link_hidden(
+    job: Job, settings: KernelSettings, scratch: Scratch, piece: Piece, leader: int, members: int, forward: bool
+) -> None:
+    """CBOW: add each context's words into its hidden row, or else the row's step back into those words."""
+    for top in range(0, members, ROWS):
+        rows = min(ROWS, members - top)
+        low, high = _window(job, piece, leader + top)[0], _window(job, piece, leader + top + rows - 1)[2]
+        for row in range(rows):
+            start, centre, stop = _window(job, piece, leader + top + row)
             # As in gensim, the step is divided among the words when they were summed, not averaged.
-            row, gain = scratch.token_rows[token], scratch.token_gains[token]
-            add_scaled(row, row, step, gain if settings.cbow_mean else gain * inverse, width)
+            share = ONE / np.float32(stop - start - 1) if settings.cbow_mean == forward else ONE
+            for token in range(low, high):
+                gain = ONE if forward else scratch.token_gains[np.uint64(token)]
+                inside = (start <= token) & (token < stop) & (token != centre)
+                scratch.errors[np.uint64((token - low) * ROWS + row)] = share * gain if inside else 0
+            scratch.inputs[row], scratch.gains[row] = address(scratch.hidden, top + row), ONE
+        strip = (address(scratch.inputs, 0), rows, address(scratch.token_rows, low), high - low, scratch.width)
+        if forward:
+            update_inputs(strip, address(scratch.errors, 0), address(scratch.gains, 0))
+        else:
+            update_outputs(strip, address(scratch.errors, 0), address(scratch.gains, 0))
+
+
+@inner_kernel
+def _train_group(
+    job: Job,
+    weights: Weights,
+    tree: Tree,
+    settings: KernelSettings,
+    scratch: Scratch,
+    piece: Piece,
+    group: tuple[int, int, int],
+) -> float:
+    _, leader, members = group
+    hidden, before = address(scratch.hidden, 0), address(scratch.hidden, settings.group)
+    zeros, floats = address(scratch.hidden, 2 * settings.group), members * scratch.hidden.shape[1]
+    for centre in range(leader, leader + members):
+        prefetch_token(job, weights, scratch, centre + PIECE + settings.window)
+    if not settings.skip_gram:
+        clear(hidden, 4 * floats)
+        _link_hidden(job, settings, scratch, piece, leader, members, True)
+        add_scaled(before, zeros, hidden, ONE, floats)
+    loss = 0.0
+    if len(weights.tree_output):
+        for member in range(members):
+            loss += _train_path(job, weights, tree, settings, scratch, piece, leader + member, member)
+    if len(weights.noise_output):
+        loss += _train_negatives(job, weights, settings, scratch, piece, group)
+    if not settings.skip_gram:
+        add_scaled(hidden, hidden, before, -ONE, floats)
+        _link_hidden(job, settings, scratch, piece, leader, members, False)
     return loss
 
 
@@ -167,25 +203,24 @@ def _train(
 ) -> float:
     """Train on a job while the rate falls from ``rates[0]`` to ``rates[1]``. Returns the loss, if asked for."""
     hot = len(scratch.hot) // 2 if settings.threads > 1 else 0
-    loss, unmerged, merges, rate = 0.0, MERGE_EVERY, 0, np.float32(rates[0])
+    loss, unmerged, merges, groups, rate = 0.0, MERGE_EVERY, 0, 0, np.float32(rates[0])
     for text in range(len(job.bounds) - 1):
         begin, end = job.bounds[text], job.bounds[text + 1]
-        for piece in range(begin, end if end - begin > 1 else begin, PIECE):
-            rate = np.float32(rates[0] + (rates[1] - rates[0]) * piece / len(job.words))
+        for start in range(begin, end if end - begin > 1 else begin, PIECE):
+            rate, stop = np.float32(rates[0] + (rates[1] - rates[0]) * start / len(job.words)), min(end, start + PIECE)
             if hot and unmerged >= MERGE_EVERY:
                 merge_hot(weights, scratch, rows_due(merges, hot), rate, settings.threads)
                 unmerged, merges = 0, merges + 1
-            piece_end = min(end, piece + PIECE)
-            first, last = max(begin, piece - settings.window), min(end, piece_end + settings.window)
-            slots = _fetch_piece(job, weights, scratch, first, last)
-            for centre in range(piece, piece_end):
-                _prefetch(job, weights, tree, scratch, centre + LOOKAHEAD, centre + PIECE + settings.window, hot)
-                start, stop = max(first, centre - job.reach[centre]), min(last, centre + job.reach[centre] + 1)
-                pairs = stop - start - 1 if settings.skip_gram else 1
-                outputs = _list_outputs(job, weights, tree, scratch, centre, pairs, hot)
-                loss += _train_window(scratch, settings, (start - first, centre - first, stop - first), outputs, rate)
-            _write_back(job, weights, scratch, slots)
-            unmerged += piece_end - piece
+            piece = Piece(max(begin, start - settings.window), min(end, stop + settings.window), rate, hot)
+            slots = fetch_piece(job, weights, scratch, piece.first, piece.last)
+            for leader in range(start, stop, settings.group):
+                group = groups, leader, min(settings.group, stop - leader)
+                loss += _train_group(job, weights, tree, settings, scratch, piece, group)
+                groups += 1
+            if settings.shared_nodes:
+                loss += _train_shared_nodes(weights, settings, scratch, piece)
+            write_back(job, weights, scratch, slots)
+            unmerged += stop - start
     if hot:
         merge_hot(weights, scratch, hot, rate, settings.threads)
     return loss

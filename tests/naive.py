@@ -6,10 +6,13 @@ import numpy as np
 from scipy.special import expit, log_expit
 
 
-def examples(job, tree, skip_gram, hs, negative):
+def examples(job, tree, skip_gram, hs, negative, group=1):
     """Each prediction: its context tokens, and its (table, row, target) outputs."""
+    drawn = iter(job.negatives)
     for begin, end in pairwise(job.bounds):
-        for centre in range(begin, end):
+        for centre in range(begin, end) if end - begin > 1 else []:
+            if (centre - begin) % group == 0:
+                negatives = next(drawn)
             word, reach = job.words[centre], job.reach[centre]
             context = [at for at in range(max(begin, centre - reach), min(end, centre + reach + 1)) if at != centre]
             outputs = []
@@ -19,9 +22,7 @@ def examples(job, tree, skip_gram, hs, negative):
                     for at in range(tree.starts[word], tree.starts[word + 1])
                 ]
             if negative:
-                outputs += [("noise", word, 1)] + [
-                    ("noise", other, 0) for other in job.negatives[centre] if other != word
-                ]
+                outputs += [("noise", word, 1)] + [("noise", other, 0) for other in negatives if other != word]
             for tokens in [[at] for at in context] if skip_gram else [context] * bool(context):
                 yield tokens, outputs
 

@@ -195,3 +195,20 @@ def test_rarer_output_rows_learn_as_much_on_many_threads_as_on_one():
     corpus = Corpus(list(LeeCorpus()) * 20)
     one, many = (GeoWord2Vec(corpus, vector_size=100, epochs=1, workers=count).syn1[-1000:-129] for count in (1, 16))
     assert np.linalg.norm(many) == pytest.approx(np.linalg.norm(one), rel=0.2)
+
+
+@pytest.mark.parametrize("options", [{"alpha": 0.1}, {"alpha": 0.15, "negative": 5, "window": 5}, {"window": 60}, {}])
+def test_shared_steps_learn_as_well_as_single_ones_at_any_rate(options, monkeypatch):
+    random = np.random.default_rng(0)
+    ranks = np.arange(3, 2000)
+    words = random.choice(ranks, (150, 200), p=1 / ranks / (1 / ranks).sum())
+    texts = [([f"{word}-{row % 5 if word > 30 else ''}" for word in text], "A") for row, text in enumerate(words)]
+
+    def loss():
+        model = GeoWord2Vec(texts, vector_size=32, epochs=2, workers=1, **options)
+        model.train(texts, total_examples=150, epochs=1, start_alpha=1e-9, end_alpha=1e-9, compute_loss=True)
+        return model.get_latest_training_loss()
+
+    shared = loss()
+    monkeypatch.setattr("gensim_geo.training.blocks.LARGEST_STEP", 0)
+    assert shared == pytest.approx(loss(), rel=0.02)

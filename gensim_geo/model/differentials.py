@@ -81,6 +81,8 @@ class Differentials:
         grown = starts[-1] > len(self.words)
         check_fits(int(starts[-1]) * grown)
         vectors = padded_zeros(starts[-1], self.vectors.shape[1]) if grown else self.vectors
+        if grown:
+            vectors.fill(0)  # a page that is read before it is written costs two faults
         counts = np.zeros(starts[-1], np.int64)
         for number, old in enumerate(olds):
             moved = starts[number] + np.searchsorted(words[number], self.words[old])

@@ -20,8 +20,9 @@ from ..training.epochs import train_epoch
 from ..training.huffman import huffman_tree
 from . import saving, vocabulary
 from .differentials import Differentials, Facets
-from .kernel_inputs import epoch_inputs, epoch_stream, score_texts, texts_of
+from .kernel_inputs import epoch_inputs, epoch_stream, texts_of
 from .labels import checked_regions, label_uses, new_labels
+from .scoring import score_texts
 from .settings import check_settings, check_sizes
 from .vectors import Vectors, Views, label_counts
 
@@ -296,7 +297,8 @@ class GeoWord2Vec(Word2Vec):
         rates = self._get_next_alpha(0, cur_epoch), self._get_next_alpha(1, cur_epoch)
         started, trained, seen, jobs = perf_counter(), 0, 0, 0
         try:
-            for job in train_epoch(texts, epoch_inputs(self, self._tree, word_rows), rates, epoch_stream(self)):
+            inputs = epoch_inputs(self, self._tree, word_rows, max(rates))
+            for job in train_epoch(texts, inputs, rates, epoch_stream(self)):
                 trained, seen, jobs = trained + job.trained, seen + job.seen, jobs + 1
                 self.running_training_loss += job.loss
                 bar.update(job.seen)

@@ -1,20 +1,16 @@
 """A model and a corpus as the plain arrays of training/. Kernels check no bounds, so they are checked here."""
 
 import numpy as np
-import pandas as pd
 from gensim.models import Word2Vec
 
-from ..corpus.columns import Label
 from ..corpus.corpus import Corpus
 from ..errors import InputError
-from ..support.ragged import bounds_of, gather
 from ..support.random_streams import alias_table
 from ..support.runtime import worker_count
 from ..training.arrays import NO_TREE, KernelSettings, Tree, Weights, as_padded, padded_zeros
+from ..training.blocks import sharing
 from ..training.epochs import EpochInputs, Texts, expected_visits
 from ..training.jobs import Sampling
-from ..training.likelihood import log_probabilities
-from .differentials import Facets
 from .labels import label_columns
 from .vocabulary import noise_weights, text_weights
 
@@ -27,7 +23,7 @@ def texts_of(model: Word2Vec, corpus: Corpus) -> Texts:
     return Texts(corpus.contents.tokens, offsets, labels, visits)
 
 
-def _check_fit(model: Word2Vec, tree: Tree | None) -> None:
+def check_fit(model: Word2Vec, tree: Tree | None) -> None:
     """A caller, or whoever saved the model, may have replaced any of its parts."""
     wv, words = model.wv, len(model.wv)
     shape = words, model.vector_size
@@ -65,35 +61,25 @@ def _weights(model: Word2Vec) -> Weights:
     return Weights(wv.vectors, model.differentials.vectors, *outputs, locks)
 
 
-def epoch_inputs(model: Word2Vec, tree: Tree | None, word_rows: np.ndarray) -> EpochInputs:
-    _check_fit(model, tree)
+def kernel_settings(model: Word2Vec, group: int = 1, shared_nodes: int = 0) -> KernelSettings:
+    architecture = bool(model.sg), bool(model.cbow_mean), int(model.window)
+    return KernelSettings(*architecture, bool(model.compute_loss), worker_count(model.workers), group, shared_nodes)
+
+
+def epoch_inputs(model: Word2Vec, tree: Tree | None, word_rows: np.ndarray, rate: float) -> EpochInputs:
+    check_fit(model, tree)
     weights, table, window = _weights(model), model.differentials, int(model.window)
     chances = np.where(word_rows >= 0, model.wv.expandos["sample_int"][word_rows].astype(np.int64) + 1, 0)
-    noise = alias_table(noise_weights(model)) if model.negative else np.zeros((0, 2), np.uint32)
+    frequencies = noise_weights(model)
+    noise = alias_table(frequencies) if model.negative else np.zeros((0, 2), np.uint32)
     vocabulary, row_index = np.column_stack([word_rows, chances]), table.index(len(model.wv))
-    sampling = Sampling(vocabulary, noise, int(model.negative), window, bool(model.shrink_windows))
-    threads = worker_count(model.workers)
-    settings = KernelSettings(bool(model.sg), bool(model.cbow_mean), window, bool(model.compute_loss), threads)
+    step = rate * (2 + len(model.facets)) * np.abs(weights.locks).max()  # a main row, a region's and each facet's
+    group, shared_nodes = sharing(frequencies, weights, bool(model.sg), window, step)
+    sampling = Sampling(vocabulary, noise, int(model.negative), window, bool(model.shrink_windows), group)
+    settings = kernel_settings(model, group, shared_nodes)
     return EpochInputs(weights, tree or NO_TREE, row_index, sampling, settings, float(model.l2), table.words)
 
 
 def epoch_stream(model: Word2Vec) -> np.random.Generator:
     """It continues gensim's own stream, which is saved, so further training never repeats an epoch's choices."""
     return np.random.default_rng(list(model.random.bytes(16)))
-
-
-def score_texts(model: Word2Vec, tree: Tree, corpus: Corpus, region: Label | None, facets: Facets) -> np.ndarray:
-    _check_fit(model, tree)
-    words, own = model.corpus_rows(corpus)[corpus.contents.tokens], corpus.column("region")
-    known = words >= 0
-    words, bounds = words[known], bounds_of(known)[corpus.contents.offsets]
-    codes = own.codes if region is None else np.full(len(corpus), -1)
-    shape, scores = (int(model.window), bool(model.sg), bool(model.cbow_mean)), np.zeros(len(corpus))
-    for code in np.unique(codes):
-        rows = np.flatnonzero(codes == code)
-        active = model.differentials.active(own.labels[code] if code >= 0 else region, facets)
-        picked = gather(words, bounds, rows)
-        places, used = pd.factorize(picked)
-        tables = model.differentials.summed(model.wv.vectors, active, used), model.syn1
-        scores[rows] = log_probabilities((picked, places), bounds_of(np.diff(bounds)[rows]), tables, tree, shape)
-    return scores

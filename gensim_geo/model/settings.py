@@ -7,7 +7,7 @@ from ..errors import InputError, check_non_negative, check_whole
 from ..support.runtime import worker_count
 
 _RANGES = {"vector_size": (1, 10_000), "window": (1, 10_000), "negative": (0, 1_000)}
-_LARGE_CORPUS = 15_000_000  # tokens, of which three epochs teach more than five do on the usual corpus
+_LARGE_CORPUS = 15_000_000  # tokens; three epochs on these train more than the five that were measured
 _LEAST_TRAINING = 2_000_000  # tokens over all epochs; with fewer, a small corpus's vectors stay nearly random
 _MOST_EPOCHS = 20
 

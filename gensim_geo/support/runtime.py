@@ -40,10 +40,15 @@ def kernel(function: Callable[..., Any], **options: Any) -> Any:
     return compiled
 
 
-def inner_kernel(function: Callable[..., Any]) -> Any:
+def inner_kernel(function: Callable[..., Any], inline: bool = True) -> Any:
     """A part of another kernel's loop. It allocates nothing, so it can go without reference counts."""
-    options = {"_nrt": False, "forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    options = {"_nrt": False, "forceinline": inline, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     return numba.njit(error_model="numpy", fastmath=_REORDERED, **options)(function)
+
+
+def called_kernel(function: Callable[..., Any]) -> Any:
+    """An inner kernel that is too large to be compiled again into each of its callers."""
+    return inner_kernel(function, inline=False)
 
 
 def summing_kernel(function: Callable[..., Any]) -> Any:

@@ -128,21 +128,32 @@ def add_scaled(_: Any, target: Any, base: Any, extra: Any, scale: Any, floats: A
     def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
         target, base, extra, scale, floats = args
         simd = Emitter(builder)
-        scale, whole = simd.broadcast(scale), builder.and_(floats, INT64(-LANES))
-        with simd.sweep(whole) as offset:
-            simd.write(simd.fma(simd.read(extra, offset), scale, simd.read(base, offset)), target, offset)
-        with builder.if_then(builder.icmp_signed("<", whole, floats)):
-            lanes = ir.Constant(ir.VectorType(INT32, LANES), list(range(LANES)))
-            mask = builder.icmp_signed("<", lanes, simd.broadcast(builder.trunc(builder.sub(floats, whole), INT32)))
-            target, base, extra = (simd.pointer(row, REGISTER, builder.mul(whole, INT64(4))) for row in args[:3])
-            base, extra = (
-                simd.call(f"llvm.masked.load.v{LANES}f32.p0", REGISTER, tail, INT32(4), mask, simd.constant(0.0))
-                for tail in (base, extra)
-            )
-            total = simd.fma(extra, scale, base)
-            simd.call(f"llvm.masked.store.v{LANES}f32.p0", ir.VoidType(), total, target, INT32(4), mask)
+        with builder.if_else(builder.icmp_signed(">=", floats, INT64(LANES)), likely=True) as (long, short):
+            with long:
+                # The last register may overlap the one before, which is far quicker on AMD than a masked store.
+                def total(offset: ir.Value) -> ir.Value:
+                    return simd.fma(simd.read(extra, offset), simd.broadcast(scale), simd.read(base, offset))
+
+                leading = builder.sub(floats, INT64(LANES))
+                last = total(end := builder.mul(leading, INT64(4)))
+                with simd.sweep(leading) as offset:
+                    simd.write(total(offset), target, offset)
+                simd.write(last, target, end)
+            with short, simd.sweep(floats, 4) as offset:
+                step = builder.fmul(simd.read(extra, offset, FLOAT), scale)
+                simd.write(builder.fadd(simd.read(base, offset, FLOAT), step), target, offset)
 
     return types.void(types.int64, types.int64, types.int64, types.float32, types.int64), emit
+
+
+@intrinsic
+def clear(_: Any, start: Any, size: Any) -> Any:
+    """Set ``size`` bytes to zero."""
+
+    def emit(context: Any, builder: ir.IRBuilder, signature: Any, args: Any) -> None:
+        cgutils.memset(builder, Emitter(builder).pointer(args[0], ir.IntType(8)), args[1], 0)
+
+    return types.void(types.int64, types.int64), emit
 
 
 @intrinsic

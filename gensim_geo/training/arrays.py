@@ -6,21 +6,23 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from ..support.runtime import inner_kernel
-from ..support.simd import LINE, aligned_zeros, count_bits
+from ..support.simd import LANES, LINE, aligned_zeros, count_bits
 from .register_tiles import COLUMNS, ROWS
 
 PIECE = 64  # centre words trained between two write-backs
+PAIRED, TRUE = 0, 1  # the two counts of a tally: predictions, and those whose answer is yes
+INPUTS_AT_ONCE = 4  # that are scored before any of them is updated
 HOT_BYTES = 1 << 20  # at most, of each output table's busiest rows, which each thread trains in a copy
 
 
 class Job(NamedTuple):
-    """One job, with every random choice already made. Arrays have an entry per token."""
+    """One job, with every random choice already made. All but the first and last arrays have an entry per token."""
 
     bounds: np.ndarray  # where each text starts, and the last one ends
     words: np.ndarray
     active: np.ndarray  # the token's differential rows, one per facet; -1 for none
     reach: np.ndarray  # of the window, to each side
-    negatives: np.ndarray
+    negatives: np.ndarray  # a row for each group of centre words, in the texts of two or more
 
 
 class Weights(NamedTuple):
@@ -28,7 +30,7 @@ class Weights(NamedTuple):
     differentials: np.ndarray  # this and the two output tables have padded rows
     tree_output: np.ndarray  # no rows when unused
     noise_output: np.ndarray
-    locks: np.ndarray  # a factor on each word's step; repeats if it is short
+    locks: np.ndarray  # a factor on each word's step; or one for all
 
 
 class Tree(NamedTuple):
@@ -48,6 +50,8 @@ class KernelSettings(NamedTuple):
     window: int
     compute_loss: bool
     threads: int
+    group: int  # neighbouring centre words that share their negatives and their reach; it divides PIECE
+    shared_nodes: int  # the busiest nodes of the tree, which skip-gram trains once for a whole piece
 
 
 class Scratch(NamedTuple):
@@ -62,14 +66,19 @@ class Scratch(NamedTuple):
     inputs: np.ndarray  # the current window
     gains: np.ndarray
     outputs: np.ndarray
-    targets: np.ndarray
+    tally: np.ndarray  # token of the piece, output, PAIRED or TRUE
+    patterns: np.ndarray  # what one centre word adds to a tally: for its own nodes, and for the shared ones
+    noise_patterns: (
+        np.ndarray
+    )  # the same for each member of a group, whose outputs are the negatives and then the members
     scores: np.ndarray
     errors: np.ndarray
-    spare: np.ndarray  # rows: zeros, CBOW's hidden layer, a step
+    spare: np.ndarray  # rows: zeros, a step
+    hidden: np.ndarray  # CBOW's hidden rows for a group, a copy of them, and as many zeros
     hot: np.ndarray  # the tree's rows, busiest first, and in the second half the noise table's
     hot_fetched: np.ndarray
     hot_pairs: np.ndarray  # pairs trained on each hot row since it was merged
-    has_noise: bool
+    width: int  # floats in the registers that a row fills
 
 
 def padded_zeros(rows: int, size: int) -> np.ndarray:
@@ -91,10 +100,18 @@ def as_padded(table: np.ndarray) -> np.ndarray:
     return padded
 
 
-def new_scratch(weights: Weights, window: int, most_outputs: int) -> Scratch:
+def _tallies(rows: int, outputs: int) -> np.ndarray:
+    """With room for a tile to read past the last row and output."""
+    return padded_zeros(rows + ROWS, 2 * outputs).reshape(rows + ROWS, -1, 2)
+
+
+def new_scratch(weights: Weights, settings: KernelSettings, depth: int, negatives: int) -> Scratch:
     words, size = weights.main.shape
     hot = 1 << min(HOT_BYTES // (8 * size), words).bit_length()  # a power of two
-    tokens, outputs = PIECE + 2 * window, most_outputs + COLUMNS
+    tokens, tallied = PIECE + 2 * settings.window, max(negatives + settings.group, settings.shared_nodes)
+    outputs = max(depth, tallied) + COLUMNS
+    noise_patterns, members = _tallies(settings.group, tallied), np.arange(settings.group)
+    noise_patterns[members, negatives + members] = 1
     return Scratch(
         slot_of=np.full(words, -1, np.int32),
         slot_token=np.zeros(tokens, np.int64),
@@ -105,14 +122,17 @@ def new_scratch(weights: Weights, window: int, most_outputs: int) -> Scratch:
         inputs=np.zeros(tokens, np.int64),
         gains=np.zeros(tokens, np.float32),
         outputs=np.zeros(outputs, np.int64),
-        targets=np.zeros(outputs, np.float32),
-        scores=padded_zeros(1, outputs * ROWS)[0],
-        errors=padded_zeros(1, outputs * ROWS)[0],
-        spare=padded_zeros(3, size),
+        tally=_tallies(tokens, tallied),
+        patterns=_tallies(2, outputs),
+        noise_patterns=noise_patterns,
+        scores=padded_zeros(1, outputs * INPUTS_AT_ONCE)[0],
+        errors=padded_zeros(1, max(outputs, tokens) * INPUTS_AT_ONCE)[0],
+        spare=padded_zeros(2, size),
+        hidden=padded_zeros(3 * settings.group, size),
         hot=padded_zeros(2 * hot, size),
         hot_fetched=padded_zeros(2 * hot, size),
         hot_pairs=np.zeros(2 * hot, np.int64),
-        has_noise=len(weights.noise_output) > 0,
+        width=size + -size % LANES,
     )
 
 

@@ -114,7 +114,7 @@ def train_epoch(
     def run(task: tuple[Spans, int, int, np.uint64]) -> JobReport:
         spans, before, after, seed = task
         if not hasattr(per_thread, "scratch"):
-            per_thread.scratch = new_scratch(weights, settings.window, outputs)
+            per_thread.scratch = new_scratch(weights, settings, depth, inputs.sampling.negative)
         job = sample_job(texts.tokens, spans, inputs.sampling, inputs.row_index, seed)
         job_rates = rate_after(before), rate_after(after)
         loss = train_job(job, weights, inputs.tree, settings, per_thread.scratch, job_rates)

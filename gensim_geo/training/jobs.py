@@ -24,6 +24,7 @@ class Sampling(NamedTuple):
     negative: int
     window: int
     shrink_windows: bool
+    group: int  # neighbouring centre words that share their negatives and their reach
 
 
 def sample_job(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowIndex, seed: np.uint64) -> Job:
@@ -33,15 +34,18 @@ def sample_job(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowI
         words=np.empty(most, np.int32),
         active=np.empty((most, spans.labels.shape[1]), np.int32),
         reach=np.empty(most, np.int32),
-        negatives=np.empty((most, sampling.negative), np.int32),
+        negatives=np.empty((most // sampling.group + len(spans.starts), sampling.negative), np.int32),
     )
-    _fill(tokens, spans, sampling, index, seed, job)
-    return Job(job.bounds, *(array[: job.bounds[-1]] for array in job[1:]))
+    groups = _fill(tokens, spans, sampling, index, seed, job)
+    kept = slice(job.bounds[-1])
+    return Job(job.bounds, job.words[kept], job.active[kept], job.reach[kept], job.negatives[:groups])
 
 
 @kernel
-def _fill(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowIndex, state: np.uint64, job: Job) -> None:
+def _fill(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowIndex, state: np.uint64, job: Job) -> int:
+    """Returns the number of groups."""
     vocabulary, noise, kept, last = sampling.vocabulary, sampling.noise, np.uint64(0), len(spans.starts) - 1
+    groups = 0
     for span in range(len(spans.starts)):
         prefetch(address(tokens, min(spans.starts[min(span + 2, last)], len(tokens) - 1)), 64)
         first = kept
@@ -53,13 +57,19 @@ def _fill(tokens: np.ndarray, spans: Spans, sampling: Sampling, index: RowIndex,
             job.reach[kept] = 1 + (reach * sampling.window >> 32) if sampling.shrink_windows else sampling.window
             kept += np.uint64(luck < vocabulary[word, 1])
         job.bounds[span + 1] = kept
+        begin, end = job.bounds[span], job.bounds[span + 1]
+        for leader in range(begin, end if end - begin > 1 else begin, sampling.group):
+            groups += 1
+            for member in range(leader + 1, min(leader + sampling.group, end)):
+                job.reach[member] = job.reach[leader]
         for facet in range(spans.labels.shape[1]):
             label = spans.labels[span, facet]
             for token in range(first, kept):
                 job.active[token, facet] = find_row(index, label, job.words[token]) if label >= 0 else -1
     negatives = job.negatives.reshape(-1)
-    for at in range(np.int64(kept) * sampling.negative):
+    for at in range(groups * sampling.negative):
         state, place, luck = draw(state)
         row = np.uint32(place * len(noise) >> 32)
         alias = noise[row, 1]
         negatives[at] = alias + (row - np.int64(alias)) * (luck < noise[row, 0])  # a branch could not be predicted
+    return groups
