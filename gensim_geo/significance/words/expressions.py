@@ -107,7 +107,7 @@ def wording(corpus: Corpus, uses: Grouped, members: np.ndarray, key: int, is_nam
         return words
 
     words = [*reversed(outwards(-1)), usual_word(0) or "", *outwards(1)]
-    capitals = [place for place, word in enumerate(words) if word[:1].isupper()]
+    capitals = [place for place, word in enumerate(words) if word[:1].isupper() and word != "I"]
     return " ".join(words[capitals[0] : capitals[-1] + 1] if is_name and capitals else words).strip("… ")
 
 
