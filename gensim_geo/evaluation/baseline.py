@@ -21,6 +21,11 @@ def aligned_scores(corpus: Iterable[Any], a: Label, b: Label, **options: Any) ->
     """Cosine distance after the least-squares linear map from ``a``'s vectors to ``b``'s, largest first.
 
     Options go to the two models.
+
+    >>> import gensim_geo as geo
+    >>> scores = geo.evaluation.aligned_scores(geo.evaluation.demo_corpus(), "US", "UK", vector_size=20, epochs=2)
+    >>> bool(scores["boot"] > scores.median())
+    True
     """
     corpus = as_corpus(corpus)
     first, second = (plain_model(corpus.select([region]), **options).wv for region in (a, b))

@@ -32,6 +32,11 @@ def calibrate(
 
     The fake regions have the sizes of the real comparison; with many regions, of a middling one
     against the rest. Returns a column for each deal, and their mean.
+
+    >>> import gensim_geo as geo
+    >>> figures = geo.evaluation.calibrate(geo.evaluation.demo_corpus(), deals=1)["mean"]
+    >>> figures.index[:4].tolist()
+    ['tested', 'listed', 'false in list', 'unchanged at p <= 0.05']
     """
     corpus, settings = as_corpus(corpus), Options.of(options)
     check_whole("deals", deals, 1)

@@ -125,7 +125,12 @@ CHANGED_SHARE, PREFERRED_SHARE = 0.6, 0.85
 
 
 def demo_corpus(seed: int = 1) -> Corpus:
-    """Synthetic US and UK sentences by 80 authors, in which boot, test, bill, plant and jam differ in meaning."""
+    """Synthetic US and UK sentences by 80 authors, in which boot, test, bill, plant and jam differ in meaning.
+
+    >>> import gensim_geo as geo
+    >>> geo.evaluation.demo_corpus().regions
+    ['UK', 'US']
+    """
     random = np.random.default_rng(seed)
     topics = {name: [part.split() for part in parts] for name, parts in _TOPICS.items()}
 

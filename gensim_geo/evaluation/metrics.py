@@ -7,12 +7,26 @@ from .planting import CHANGED_KINDS, NEW_MEANINGS
 
 
 def average_precision(scores: pd.Series, relevant: pd.Series) -> float:
+    """The mean, over the relevant words, of the share of relevant words at or above their rank.
+
+    >>> import gensim_geo as geo
+    >>> import pandas as pd
+    >>> geo.evaluation.average_precision(pd.Series([0.9, 0.5, 0.1]), pd.Series([False, True, False]))
+    0.5
+    """
     hits = relevant.to_numpy()[np.argsort(-scores.to_numpy(), kind="stable")]
     return float((np.cumsum(hits) / np.arange(1, len(hits) + 1))[hits].mean()) if hits.any() else np.nan
 
 
 def grade(table: pd.DataFrame, truth: pd.DataFrame, ranking: str = "z") -> pd.Series:
-    """Error rates and power among the words tested. Rates are shares, from 0 to 1."""
+    """Error rates and power among the words tested. Rates are shares, from 0 to 1.
+
+    >>> import gensim_geo as geo
+    >>> fake = geo.evaluation.fake_regions(geo.evaluation.demo_corpus())
+    >>> planted = geo.evaluation.plant(fake, swapped=4, shares=[0.8], decoys=0)
+    >>> float(geo.evaluation.grade(geo.null_model(planted.corpus).table, planted.truth)["found, 80% swapped"])
+    1.0
+    """
     rows = table.rename(columns={"kind": "called"}).join(truth[["kind", "share"]])
     changed, unchanged = rows["kind"].isin(CHANGED_KINDS), rows["kind"] == "unchanged"
     figures = {"tested": len(rows), "listed": rows["significant"].sum()}

@@ -30,7 +30,12 @@ class Planted:
 
 
 def fake_regions(corpus: Corpus, *, share: float = 0.5, unit: str | None = None, seed: int = 1) -> Corpus:
-    """Deal the units at random into regions A and B, with ``share`` of them in B. No word then differs by region."""
+    """Deal the units at random into regions A and B, with ``share`` of them in B. No word then differs by region.
+
+    >>> import gensim_geo as geo
+    >>> geo.evaluation.fake_regions(geo.evaluation.demo_corpus()).summary()["authors"].to_dict()
+    {'A': 40, 'B': 40}
+    """
     check_share("share", share)
     nowhere = np.zeros(len(corpus), np.int32)
     units = assign_units(corpus, unit, nowhere, nowhere).of_row
@@ -71,6 +76,12 @@ def plant(
     :param phrases: the same, but those uses all get one new word before them.
     :param decoys: 75% of a word's uses are respelled: only its frequency changes.
     :param respelled: the same for 90% of a frequent word's uses, as colour and color.
+
+    >>> import gensim_geo as geo
+    >>> fake = geo.evaluation.fake_regions(geo.evaluation.demo_corpus())
+    >>> truth = geo.evaluation.plant(fake, swapped=4, decoys=2).truth
+    >>> truth["kind"].value_counts()[["swapped", "decoy"]].tolist()
+    [4, 2]
     """
     random, counts = Stream.PLANTED_WORDS.generator(seed), corpus.word_counts
     free = np.isin(np.arange(len(counts)), spare_words(corpus, unit))

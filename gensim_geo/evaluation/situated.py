@@ -27,6 +27,10 @@ def state_answers() -> pd.DataFrame:
     """Each US state's name, largest city, major-league teams and national parks, as of early 2024.
 
     The table is model-labelled, from general knowledge. It is not the authors' own.
+
+    >>> import gensim_geo as geo
+    >>> geo.evaluation.state_answers().query("region == 'IL' and category == 'city'")["answer"].tolist()
+    ['chicago']
     """
     with files(__package__).joinpath("state_answers.csv").open(encoding="utf-8") as file:
         table = pd.read_csv(file).melt("region", var_name="category", value_name="answer").dropna()
@@ -42,6 +46,13 @@ def situated_similarity(
     region, on just the items that all three know. Options go to the models.
 
     :param answers: columns region, category and answer. By default :func:`state_answers`.
+
+    >>> import gensim_geo as geo
+    >>> import pandas as pd
+    >>> answers = pd.DataFrame({"region": ["US", "UK"], "category": "test", "answer": ["exam", "match"]})
+    >>> found = geo.evaluation.situated_similarity(geo.evaluation.demo_corpus(), answers, vector_size=20, epochs=1)
+    >>> found.summary.empty
+    False
     """
     answers = state_answers() if answers is None else answers
     corpus = join_phrases(as_corpus(corpus), list(answers["answer"]))

@@ -27,6 +27,11 @@ def synthetic_corpus(
     block of ten, drawn from a symmetric Dirichlet. In B, with probability ``effect``, each changed
     word draws from a second distribution over another block. The constants that our copy of the
     paper lacks are our choices: ``pairs``, ``exponent``, ``concentration`` and that other block.
+
+    >>> import gensim_geo as geo
+    >>> planted = geo.evaluation.synthetic_corpus(0.5, pairs=1000)
+    >>> len(planted.corpus)
+    2000
     """
     if not 0 <= effect <= 1:
         raise InputError(f"effect must be from 0 to 1, not {effect!r}.")

@@ -1,10 +1,7 @@
 """``null_model``: which words are used differently."""
 
 from collections.abc import Iterable, Mapping
-from functools import partial
 from typing import Any, Unpack
-
-import numpy as np
 
 from ...corpus.columns import Label
 from ...corpus.corpus import as_corpus
@@ -22,6 +19,7 @@ from ..verdict import run_test
 from ..words.candidates import Candidates, find_candidates
 from ..words.occurrences import Occurrences, sample_words
 from .contexts import AXES, ContextSpace
+from .cosine import add_cosine_scores
 from .encoders import Encoder, EncoderLike, as_encoder
 from .replicates import Retraining
 from .retrain import EFFECT_PERCENTILE, REPLICATES, retrain_test
@@ -42,7 +40,7 @@ def null_model(
     encoder: EncoderLike | None = None,
     **options: Unpack[OptionKeywords],
 ) -> Result:
-    """Test each word for a difference of use, by shuffling the authors' regions.
+    """Test each word for a difference of use by shuffling the authors' regions, and rank the meanings first.
 
     Name two regions to compare them, one to compare it with all others together, or none to ask
     whether a word varies anywhere. Further options are those of :class:`Options`.
@@ -56,6 +54,11 @@ def null_model(
     :param scheduler: for ``"retrain"``, the address of a Dask scheduler, or a client.
     :param encoder: with ``words``, a Hugging Face model's name or folder, or a function from texts and spans
         to vectors. The word's own token vectors then replace the corpus's contexts.
+
+    >>> import gensim_geo as geo
+    >>> result = geo.null_model(geo.evaluation.demo_corpus(), "US", "UK", words=["boot", "lorry"])
+    >>> result.significant["kind"].to_dict()
+    {'boot': 'meaning'}
     """
     settings, retraining = check_method(options, method, checkpoint, scheduler)
     if model is not None and not isinstance(model, GeoWord2Vec):
@@ -66,34 +69,29 @@ def null_model(
     design = settings.design(as_corpus(corpus), a, b)
     if retraining:
         return retrain_test(design, settings, model, retraining, effect_percentile)
-    return compare_usage(design, settings, model, loaded)
+    if model is not None:  # a model of other regions is refused before the long work
+        cosine_against_rest(model, design.regions, model.corpus_rows(design.corpus)[:1])
+    result = compare_usage(design, settings, loaded)
+    if model is not None:
+        add_cosine_scores(result, design, model)
+    return result
 
 
-def compare_usage(
-    design: Design, options: Options, model: GeoWord2Vec | None = None, encoder: Encoder | None = None
-) -> Result:
-    result, space, words, sample = _test_contexts(design, options, model, encoder)
+def compare_usage(design: Design, options: Options, encoder: Encoder | None = None) -> Result:
+    result, space, words, sample = _test_contexts(design, options, encoder)
     add_meanings(result, space, design, words, sample)
     result.setup.encoder = encoder.name if encoder else None
-    check_confounds(result, design, lambda within, settings: _test_contexts(within, settings, None, encoder)[0])
+    check_confounds(result, design, lambda within, settings: _test_contexts(within, settings, encoder)[0])
     return result
 
 
 def _test_contexts(
-    design: Design, options: Options, model: GeoWord2Vec | None, encoder: Encoder | None
+    design: Design, options: Options, encoder: Encoder | None = None
 ) -> tuple[Result, Space, Candidates, Occurrences]:
     words = find_candidates(design, options).shared(design, options.min_units)
-    scores = None
-    if model is not None:
-        distances = cosine_against_rest(model, design.regions, model.corpus_rows(design.corpus)[words.ids])
-        scores = partial(_at_standout, distances)
     space = make_space(design, options, encoder)
     sample = space.sample(words)
-    return run_test("usage", space.signal(sample), design, words, options, scores), space, words, sample
-
-
-def _at_standout(distances: np.ndarray, standout: np.ndarray) -> np.ndarray:
-    return distances[np.arange(len(standout)), standout]
+    return run_test("usage", space.signal(sample), design, words, options), space, words, sample
 
 
 def check_method(
