@@ -42,6 +42,11 @@ def cosine_scores(
 
     A word needs ``min_count`` uses on each side. The vector of "the rest" is the mean of the other
     regions' vectors, weighted by how often each uses the word.
+
+    >>> import gensim_geo as geo
+    >>> model = geo.GeoWord2Vec([(["lift", "up"], "UK"), (["lift", "home"], "US")], min_count=1)
+    >>> geo.cosine_scores(model, "UK", "US").index.tolist()
+    ['lift']
     """
     sides = _two_sides(model.regions, a, b, "model")
     first, second = (np.sum([model.region_counts(region) for region in regions], axis=0) for regions in sides)
@@ -84,6 +89,11 @@ def frequency_scores(
     """log2 of the ratio of each word's probabilities, largest first: positive where ``a`` uses it more.
 
     Where one side never uses the word, the ratio is one plus twice the count expected there.
+
+    >>> import gensim_geo as geo
+    >>> texts = [(["tea", "tea", "coffee"], "UK"), (["tea", "coffee", "coffee"], "US")]
+    >>> geo.frequency_scores(texts, "UK", "US").to_dict()
+    {'tea': 1.0, 'coffee': -1.0}
     """
     corpus = as_corpus(corpus)
     first, second = (
@@ -132,6 +142,12 @@ def pos_distributions(
     :param tags: ``"fine"`` (Penn's, for English), ``"coarse"`` or ``"morph"``.
     :param uses_per_word: tag about this many uses of each word; None tags them all.
     :param normalize: False gives counts.
+
+    >>> import gensim_geo as geo
+    >>> import pandas as pd
+    >>> texts = pd.DataFrame({"text": ["the_DT lift_NN", "to_TO lift_VB"], "region": ["UK", "US"]})
+    >>> geo.pos_distributions(geo.read_corpus(texts, tagged="_")).loc["lift", "NN"].to_dict()
+    {'UK': 1.0, 'US': 0.0}
     """
     corpus = as_corpus(corpus)
     names = (
@@ -157,6 +173,12 @@ def pos_scores(
     """The Jensen-Shannon divergence, in bits, between each word's tags in two regions, largest first.
 
     Words that only one side uses are left out. Options are as for :func:`pos_distributions`.
+
+    >>> import gensim_geo as geo
+    >>> import pandas as pd
+    >>> texts = pd.DataFrame({"text": ["the_DT lift_NN", "to_TO lift_VB"], "region": ["UK", "US"]})
+    >>> geo.pos_scores(geo.read_corpus(texts, tagged="_"), "UK", "US").to_dict()
+    {'lift': 1.0}
     """
     corpus = as_corpus(corpus)
     sides = _two_sides(corpus.regions, a, b, "corpus")

@@ -108,7 +108,11 @@ class GeoWord2Vec(Word2Vec):
         return np.array([self.wv.key_to_index.get(word, -1) for word in corpus.words], np.int32)
 
     def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:
-        """The word's main vector, plus its differentials for the region and for any further labels."""
+        """The word's main vector, plus its differentials for the region and for any further labels.
+
+        >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).region_vector("lift", "UK").shape
+        (200,)
+        """
         active, row = self.differentials.active(region, facets), self.word_row(word)
         return self.differentials.summed(self.wv.vectors, active, np.array([row]))[0]
 
@@ -117,17 +121,31 @@ class GeoWord2Vec(Word2Vec):
 
         A word that the region never uses has its main vector. ``min_count`` keeps only the words
         used that often under each label. Further training updates the object.
+
+        >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["an", "elevator"], "US")], min_count=1)
+        >>> sorted(model.region_wv("UK", min_count=1).index_to_key)
+        ['a', 'lift']
         """
         return self._views.get((self.differentials.active(region, facets), min_count), self.wv, self.differentials)
 
     def region_counts(self, region: Label) -> np.ndarray:
-        """How often the region uses each word of ``wv``."""
+        """How often the region uses each word of ``wv``.
+
+        >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["an", "elevator"], "US")], min_count=1)
+        >>> int(model.region_counts("US")[model.wv.get_index("lift")])
+        0
+        """
         return label_counts(self.wv, self.differentials, self.differentials.active(region))
 
     def counterparts(
         self, word: str, source: Label, target: Label, *, topn: int = 10, min_count: int = WELL_ATTESTED
     ) -> list[tuple[str, float]]:
-        """The words of ``target`` that are most like ``word`` as ``source`` uses it, with their similarity."""
+        """The words of ``target`` that are most like ``word`` as ``source`` uses it, with their similarity.
+
+        >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["elevator"], "US")], min_count=1)
+        >>> [word for word, _ in model.counterparts("lift", "UK", "US", min_count=1)]
+        ['elevator']
+        """
         vector = self.region_vector(word, source)
         if not self.region_counts(source)[self.word_row(word)]:
             raise InputError(f"region {source!r} never uses {word!r}, so it has no sense of its own there.")
@@ -139,7 +157,12 @@ class GeoWord2Vec(Word2Vec):
     def predict_output_word(
         self, context_words_list: Sequence[str], topn: int = 10, *, region: Label | None = None, facets: Facets = None
     ) -> Any:
-        """As in gensim, with the context read in a region."""
+        """As in gensim, with the context read in a region.
+
+        >>> model = GeoWord2Vec([(["a", "lift"], "UK")], min_count=1, negative=5)
+        >>> len(model.predict_output_word(["a"], topn=2, region="UK"))
+        2
+        """
         regional = Word2Vec.__new__(Word2Vec)
         regional.__dict__.update(vars(self), wv=self.region_wv(region, facets))
         return regional.predict_output_word(context_words_list, topn)
@@ -153,7 +176,11 @@ class GeoWord2Vec(Word2Vec):
         facets: Facets = None,
         **__: Any,
     ) -> np.ndarray:
-        """The log probability of each sentence in ``region``, or by default in its own. Needs ``hs=1``."""
+        """The log probability of each sentence in ``region``, or by default in its own. Needs ``hs=1``.
+
+        >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).score([["a", "lift"]], region="UK").round(1)
+        array([-1.4])
+        """
         if self._tree is None or not self.hs:
             raise RuntimeError("only a model with hierarchical softmax (hs=1) and a vocabulary can score sentences.")
         check_settings(vars(self))
@@ -173,7 +200,13 @@ class GeoWord2Vec(Word2Vec):
         regions: Sequence[Label] | None = None,
         **kwargs: Any,
     ) -> None:
-        """As in gensim. With ``update=True``, new regions are added; ``regions`` replaces the model's list."""
+        """As in gensim. With ``update=True``, new regions are added; ``regions`` replaces the model's list.
+
+        >>> model = GeoWord2Vec([(["a", "lift"], "UK")], min_count=1)
+        >>> model.build_vocab([(["a", "lift"], "IE")], update=True)
+        >>> model.regions
+        ['UK', 'IE']
+        """
         check_settings(vars(self))
         corpus = vocabulary.encode(corpus_iterable, corpus_file)
         listed = self._listed_regions if regions is None else checked_regions(regions)
@@ -265,7 +298,12 @@ class GeoWord2Vec(Word2Vec):
         *args: Any,
         **kwargs: Any,
     ) -> tuple[int, int]:
-        """As in gensim, on sentences with regions. Returns the tokens trained and the tokens seen."""
+        """As in gensim, on sentences with regions. Returns the tokens trained and the tokens seen.
+
+        >>> texts = [(["a", "lift"], "UK")]
+        >>> GeoWord2Vec(texts, min_count=1, sample=0).train(texts, total_examples=1, epochs=3)
+        (6, 6)
+        """
         self._check_training_sanity(epochs=epochs, total_examples=total_examples, total_words=total_words)
         check_whole("epochs", epochs, 1)
         if not self.wv.vectors.flags.writeable:
@@ -330,7 +368,10 @@ class GeoWord2Vec(Word2Vec):
         self.__dict__.update(saving.put_together(*state))
 
     def save(self, fname_or_handle: Any, *_: Any, ignore: Iterable[str] = (), **__: Any) -> None:
-        """Save as one file, which replaces an older one only once it is whole."""
+        """Save as one file, which replaces an older one only once it is whole.
+
+        >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).save("model.npz")
+        """
         plain, arrays = self.__getstate__()
         saving.save(fname_or_handle, (plain | dict.fromkeys(set(ignore) & set(plain)), arrays))
 
