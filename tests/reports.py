@@ -20,13 +20,19 @@ class Run(NamedTuple):
     usage: Any
     frequency: Any
     variants: Any
+    senses: Any
+
+    @property
+    def results(self):
+        return self.usage, self.frequency, self.variants
 
 
 def _run(path, corpus, regions, options, **extras):
     usage, frequency = geo.null_model(corpus, *regions, **options), geo.frequency_test(corpus, *regions, **options)
     variants = geo.frequency_test(corpus, *regions, variants=[["lorry", "truck"], ["t9w0", "t9w1"]], **options)
-    geo.write_report(path, corpus, usage, frequency, variants, **extras)
-    return Run(path, corpus, usage, frequency, variants)
+    senses = geo.senses(corpus, usage.significant.index[:3], *regions)
+    geo.write_report(path, corpus, usage, frequency, variants, senses=senses, **extras)
+    return Run(path, corpus, usage, frequency, variants, senses)
 
 
 def two_region_run(shifted, path):

@@ -119,10 +119,10 @@ def test_no_findings_are_explained(open_page, tmp_path):
 
 
 def test_a_page_without_examples_neither_has_nor_mentions_them(open_page, two_regions, tmp_path):
-    _, corpus, *results = two_regions
-    geo.write_report(tmp_path / "report.html", corpus, *results, examples=False)
+    corpus, senses = two_regions.corpus, two_regions.senses
+    geo.write_report(tmp_path / "report.html", corpus, *two_regions.results, senses=senses, examples=False)
     with_text, without = two_regions.path.read_text("utf-8"), (tmp_path / "report.html").read_text("utf-8")
-    assert " t5w" in with_text and " t5w" not in without
+    assert re.search(r"t5w\d+ t5w", with_text) and not re.search(r"w\d+ t\d", without)
     assert [word for word in ("secret", "faucet") if word in without] == [] and "secret" not in with_text
     page = open_page(tmp_path / "report.html", f"#list=any&word={MARKUP}&word=lorry")
     assert page.locator(".detail").count() == 2
@@ -133,7 +133,7 @@ def test_a_page_without_examples_neither_has_nor_mentions_them(open_page, two_re
 
 
 def test_the_methods_have_this_runs_numbers(open_page, two_regions):
-    page, (_, corpus, usage, frequency, _) = open_page(two_regions.path), two_regions
+    page, (_, corpus, usage, frequency, *_) = open_page(two_regions.path), two_regions
     paragraph = copied(page, page.get_by_text("Copy the paragraph"))
     tokens = sum(len(sentence.words) for sentence in corpus if sentence.region == "A")
     assert paragraph.startswith(f"We compared A ({tokens:,} tokens, 20 authors) with {SCRIPT} (")
@@ -180,7 +180,7 @@ def test_retraining_has_a_page_in_its_own_terms(open_page, tmp_path):
     result = geo.null_model(corpus, model=model, method="retrain", n_permutations=3, confidence=0.5, workers=1)
     geo.write_report(tmp_path / "report.html", corpus, result, model=model)
     page = open_page(tmp_path / "report.html", f"#word={result.table['p'].idxmin()}")
-    assert "regions further apart → (cosine distance)" in page.locator(".null text").all_text_contents()
+    assert "3 regions further apart → (cosine distance)" in page.locator(".null text").all_text_contents()
     assert "in 3 models retrained" in page.inner_text("#methods-text")
 
 

@@ -99,7 +99,7 @@ def test_a_word_opens_on_the_region_that_its_row_names(open_page, many_regions):
 def test_choosing_a_region_shows_its_words(open_page, many_regions):
     page = open_page(many_regions.path, "#list=any")
     page.select_option("#region", str(STATES.index("TX")))
-    tables = pd.concat([result.by_region for result in many_regions[2:]])
+    tables = pd.concat([result.by_region for result in many_regions.results])
     assert (
         {"t1w0", "howdy"} <= set(words(page)) == set(tables.query("significant and region == 'TX'").reset_index().word)
     )

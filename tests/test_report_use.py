@@ -38,7 +38,7 @@ def test_the_table_is_copied_for_word_and_latex(open_page, two_regions):
     assert page.evaluate(r"latexText('50% of $x_1 & #2 \\{y}')") == r"50\% of \$x\_1 \& \#2 \textbackslash{}\{y\}"
 
 
-@pytest.mark.parametrize(("run", "word", "figures"), [("two_regions", MARKUP, 3), ("many_regions", "pacific", 5)])
+@pytest.mark.parametrize(("run", "word", "figures"), [("two_regions", MARKUP, 4), ("many_regions", "pacific", 6)])
 def test_every_figure_is_saved_as_a_light_picture_that_stands_alone(open_page, request, run, word, figures):
     page = open_page(request.getfixturevalue(run).path, f"#word={word}", color_scheme="dark")
     assert page.locator("svg").count() == page.get_by_text("Save SVG").count() >= figures

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from .. import __version__
+from ..analysis.senses.result import Senses
 from ..annotation.names import names_in
 from ..corpus.corpus import Corpus
 from ..corpus.privacy import mask, shareable_settings
@@ -37,7 +38,7 @@ _LIBRARIES = ("gensim", "numba", "numpy", "scipy", "pandas", "spacy")
 _STYLES = ("base", "table", "word", "print")
 # Joined in this order into one script. Each uses only those before it.
 _SCRIPTS = (
-    *("dom", "data", "export", "figures", "claims", "shares", "map", "word"),
+    *("dom", "data", "export", "figures", "claims", "shares", "senses", "map", "word"),
     *("lists", "columns", "search", "address", "table", "main"),
 )
 _NAME_SAMPLE = 50  # units, with one use from each
@@ -67,7 +68,7 @@ def write_report(
     corpus: Corpus,
     *results: Result,
     model: GeoWord2Vec | None = None,
-    senses: Any = None,
+    senses: Senses | None = None,
     examples: bool = True,
     source: str | None = None,
     command: str | None = None,
@@ -108,7 +109,7 @@ def write_report(
         words=[mask(word) for word in words],
         names=_likely_names(design, ordered, words),
         signals=[signal_data(result, words, shown) for result in ordered],
-        senses=None if senses is None else sense_data(senses, words, setup.sides, examples),
+        senses=None if senses is None else sense_data(senses, words, ordered[0].standout_sides(), examples),
         evidence={words.get_loc(word): evidence[word] for word in shown},
         geography=geography(setup.sides, polygons, polygon_name),
         untested=untested_words(design, ordered, words, examples),
@@ -120,7 +121,7 @@ def write_report(
         setup=setup,
         senses=senses,
         source=source and mask(source),
-        notes=[mask(note) for note in shareable([*corpus.notes, *(note for each in ordered for note in each.notes)])],
+        notes=_notes(corpus, ordered, senses),
         command=command and mask(command),
         calls=mask(python_calls(ordered)),
         settings={name: mask(str(value)) for name, value in given.items() if value not in (None, [], ())},
@@ -130,17 +131,31 @@ def write_report(
         file.write(page.encode())
 
 
-def _checked(results: Sequence[Result], senses: Any) -> list[Result]:
+def _checked(results: Sequence[Result], senses: Senses | None) -> list[Result]:
     """The results in the page's order."""
     signals = [result.setup.signal for result in results if isinstance(result, Result)]
     if not results or len(set(signals) & set(SIGNALS)) < len(results):
         raise InputError(
             "give the corpus, and then at most one result each for usage, frequency, grammar and variants."
         )
-    parts = [*results] if senses is None else [*results, senses]
-    if len({tuple(part.sides) for part in parts}) > 1:
+    if len({tuple(part.sides) for part in (*results, senses) if part is not None}) > 1:
         raise InputError("the results and senses of one report must be for the same regions, in the same order.")
     return sorted(results, key=lambda result: SIGNALS.index(result.setup.signal))
+
+
+def _notes(corpus: Corpus, results: Sequence[Result], senses: Senses | None) -> list[str]:
+    """A note that only one of several tests has is headed by that test's name."""
+    notes_of = {result.setup.signal: result.notes for result in results}
+    if senses is not None:
+        notes_of["senses"] = senses.notes
+    signals_of: dict[str, list[str]] = {note: [] for note in shareable(corpus.notes)}
+    for signal, notes in notes_of.items():
+        for note in shareable(notes):
+            signals_of.setdefault(note, []).append(signal)
+    return [
+        mask(f"{signals[0].capitalize()}: {note}" if len(signals) == 1 < len(notes_of) else note)
+        for note, signals in signals_of.items()
+    ]
 
 
 def _likely_names(design: Design, results: Sequence[Result], words: pd.Index) -> list[int]:

@@ -68,24 +68,24 @@ function kindText({ kind, phrase }) {
   return `A ${kind} accounts for it${phrase ? `: ${quoted(phrase)}` : ""}.`;
 }
 
+function holdsText({ holds, q_within, signal }) {
+  const q = q_within === null ? "" : ` (${qText(q_within)})`;
+  return `It ${holds ? "holds" : "is not shown to hold"} within each ${signal.within}${q}.`;
+}
+
 // A heading and a few sentences on one test of one word.
 function verdict(row, chosen) {
-  const outcome = !row.significant ? "no difference shown" : manyRegions ? "varies between regions" : "differs";
+  const differs = manyRegions ? "varies between regions" : "differs";
+  const there = manyRegions ? ` in ${sides[row.side]}` : "";
   const sentences = [
     row.kind && kindText(row),
-    !manyRegions && `${capital(sizeText(row, row))}.`,
-    manyRegions && row.significant && whereText(row, chosen),
-    row.meaning_score != null && `Meaning score ${decimal(row.meaning_score)}.`,
-    row.significant &&
-      row.signal.within &&
-      `It ${row.holds ? "holds" : "is not shown to hold"} within each ${row.signal.within}` +
-        `${row.q_within == null ? "" : ` (${qText(row.q_within)})`}.`,
-    row.signal.name === "usage" &&
-      row.score != null &&
-      `Cosine distance ${decimal(row.score)}${manyRegions ? ` in ${sides[row.side]}` : ""}.`,
+    manyRegions ? row.significant && whereText(row, chosen) : `${capital(sizeText(row, row))}.`,
+    row.meaning_score != null && `Meaning score ${decimal(row.meaning_score)}${there}.`,
+    row.significant && row.signal.within && holdsText(row),
+    row.signal.name === "usage" && row.score != null && `Cosine distance ${decimal(row.score)}${there}.`,
   ];
   return {
-    heading: `${capital(row.signal.name)}: ${outcome}`,
+    heading: `${capital(row.signal.name)}: ${row.significant ? differs : "no difference shown"}`,
     q: qText(row.q),
     text: sentences.filter(Boolean).join(" "),
   };

@@ -59,10 +59,11 @@ function readSignal({ name, method, within, table, regions, partly_mapped, share
 }
 const signals = data.signals.map(readSignal);
 
-function readSenses({ senses, shares, lines }) {
+function readSenses({ senses, shares, rests, lines }) {
   const all = records(senses).map((sense) => ({ ...sense, shares: new Map(), lines: [] }));
   for (const sense of all) entries[sense.word].senses.push(sense);
   for (const share of records(shares)) all[share.sense].shares.set(share.side, share);
+  for (const rest of records(rests)) all[rest.sense].rest = rest;
   for (const [sense, side, line] of lines) all[sense].lines.push([side, line]);
 }
 if (data.senses) readSenses(data.senses);

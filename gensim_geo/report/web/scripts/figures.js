@@ -118,20 +118,20 @@ function nullFigure(row) {
     label(tallest, left - 4, top + 9, { class: "soft", "text-anchor": "end" }),
     label(0, left - 4, base, { class: "soft", "text-anchor": "end" }),
     label(decimal(first), left, base + 15, { class: "soft" }),
-    label(`regions further apart → (${measure})`, (left + FIGURE_WIDTH) / 2, base + 15, {
-      class: "soft",
-      "text-anchor": "middle",
-    }),
+    label(
+      `${manyRegions ? `${sides.length} ` : ""}regions further apart → (${measure})`,
+      (left + FIGURE_WIDTH) / 2,
+      base + 15,
+      {
+        class: "soft",
+        "text-anchor": "middle",
+      },
+    ),
     label(decimal(last), FIGURE_WIDTH, base + 15, { class: "soft", "text-anchor": "end" }),
     swatch(left, base + 28, { class: "shuffled" }, "number of shuffles"),
     swatch(left + 150, base + 28, { class: "band" }, band),
   );
-  return figure(
-    "null",
-    row.entry,
-    `${capital(row.signal.name)} against chance${manyRegions ? ", all regions" : ""}`,
-    drawing,
-  );
+  return figure("null", row.entry, `${capital(row.signal.name)} against chance`, drawing);
 }
 
 function swatch(x, y, attributes, text) {

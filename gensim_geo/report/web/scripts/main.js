@@ -1,5 +1,7 @@
 // The controls, and starting the page.
 
+const MOST_OPEN_NOTES = 2; // more would push the table down the screen
+
 function statusText() {
   const amount = counted(table.rows.length, view.list.name === "variants" && !table.searching ? "set" : "word");
   const hidden = table.hidden > 0 && [
@@ -120,7 +122,8 @@ for (const button of document.querySelectorAll("[data-jumps]")) {
 
 const narrow = matchMedia("(max-width: 60rem)"); // as in table.css
 narrow.onchange = () => drawTable(wordLines().length);
-if (!narrow.matches) byId("notes")?.setAttribute("open", "");
+if (!narrow.matches && document.querySelectorAll("#notes li").length <= MOST_OPEN_NOTES)
+  byId("notes")?.setAttribute("open", "");
 addEventListener("hashchange", followAddress);
 addEventListener("beforeprint", () => {
   const shown = wordLines().length;

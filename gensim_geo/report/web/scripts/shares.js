@@ -26,6 +26,7 @@ function categoriesOf(row) {
 // A category's share in some sides, and then in the rest. With many regions the rest's uses are pooled.
 function sharesIn(row, category, shown) {
   if (!manyRegions) return sideNumbers.map((side) => category.shares.get(side));
+  if (shown.length === 1 && category.rest?.side === shown[0]) return [category.shares.get(shown[0]), category.rest];
   const elsewhere = ({ shares }) =>
     sum([...shares.values()].filter(({ side }) => !shown.includes(side)).map(({ uses }) => uses));
   const total = sum(categoriesOf(row).map(elsewhere));
@@ -35,18 +36,22 @@ function sharesIn(row, category, shown) {
   ];
 }
 
+function shareGap(row, category, side) {
+  const [inside, outside] = sharesIn(row, category, [side]).map((found) => found?.share ?? 0);
+  return inside - outside;
+}
+
 // The category whose share differs most. Of two that mirror each other, it is the one that the side prefers.
 function tellingCategory(row, side) {
-  const gap = (category) => {
-    const [inside, outside] = sharesIn(row, category, [side]).map((found) => found?.share ?? 0);
-    return Math.abs(inside - outside) + 0.001 * Math.sign(inside - outside);
-  };
-  return categoriesOf(row).length > 1 ? largest(categoriesOf(row), gap) : undefined;
+  const size = (gap) => Math.abs(gap) + 0.001 * Math.sign(gap);
+  const categories = categoriesOf(row);
+  return categories.length > 1 ? largest(categories, (category) => size(shareGap(row, category, side))) : undefined;
 }
 
 // Such as "NN (noun, singular or mass)". A token that the tagger splits has several tags.
 function categoryName(row, category) {
-  if (category.kind && category.kind !== "sense") return `${category.label} (${category.kind})`;
+  const plain = category.kind === "sense" || category.label.startsWith("("); // as in "(names)"
+  if (category.kind) return plain ? category.label : `${category.label} (${category.kind})`;
   const glosses = category.label.split("+").map((tag) => row.signal.glossary[tag]);
   return glosses.every((gloss) => typeof gloss === "string")
     ? `${category.label} (${glosses.join(" + ")})`

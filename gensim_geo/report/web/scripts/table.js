@@ -103,7 +103,8 @@ function drawTable(count = FIRST_ROWS) {
   byId("words").setAttribute("aria-label", table.title);
   refill(byId("words").tHead, html("tr", {}, table.columns.map(headerCell)));
   refill(byId("words").tBodies[0]);
-  showRows(Math.max(count, 1 + table.rows.findLastIndex((row) => view.open.has(row.entry))));
+  const lastOpen = table.rows.findLastIndex((row) => view.open.has(row.entry));
+  showRows(Math.max(count, FIRST_ROWS * Math.ceil((lastOpen + 1) / FIRST_ROWS)));
 }
 
 function showMore() {
