@@ -163,6 +163,17 @@ def test_the_table_for_sharing_has_sentences_only_if_asked(found, tmp_path):
     assert all(row.word in row.example.split() for row in found.summary().itertuples())
 
 
+def test_no_label_shows_a_word_that_only_one_author_uses():
+    sentences = topical_sentences({"A": 10, "B": 10})
+    own = [
+        RegionSentence(["t0w0", *(["zebedee"] * 3), *sentence.words], "A", "A-0")
+        for sentence in sentences
+        if topic_of(sentence.words[0]) == 0 and sentence.author == "A-0"
+    ]
+    table = geo.senses(Corpus(sentences + own), "t0w0").summary(examples=False)
+    assert table["substitutes"].str.len().min() > 0 and "zebedee" not in table.to_csv()
+
+
 def test_a_word_of_one_region_has_shares_but_no_p():
     sentences = topical_sentences({"A": 10, "B": 10})
     corpus = Corpus([s for s in sentences if s.region == "A" or "t0w0" not in s.words])

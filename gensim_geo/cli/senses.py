@@ -63,6 +63,7 @@ def senses(
 ) -> None:
     """Show each word's senses, and each region's share of them."""
     from .analyse import _two
+    from .pipeline import show
 
     folder = out and OutputFolder(out, [TABLE, USES, FIGURE])
     new_names = _new_names(renames)
@@ -77,8 +78,9 @@ def senses(
             raise InputError(f"say which word to --rename, as in {found.words[0]}:1,3=money.")
         found = found.rename(word or found.words[0], names)
     for word in found.words:
-        click.echo(printable(_word_text(found, word, not no_examples)))
-    click.echo(notes_text(found.notes))
+        show(printable(_word_text(found, word, not no_examples)))
+    if found.notes:
+        show(notes_text(found.notes))
     if folder:
         with folder.writing() as draft:
             _write(found, draft, not no_examples)

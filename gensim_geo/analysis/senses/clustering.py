@@ -11,7 +11,7 @@ from ...significance.usage.word_vectors import unit_length
 from ...support.random_streams import FIXED_SEED
 from ...support.runtime import kernel, summing_kernel
 
-AXES = 32
+AXES = 24
 NEIGHBOURS = 20
 TIED = 1e-4  # added to a neighbour's lead in cosine, so that equally near ones still count
 MOST_SENSES = 6  # but for small ones
@@ -25,7 +25,10 @@ _BATCH = 512
 
 
 def cluster(vectors: np.ndarray, units: np.ndarray, sample: np.ndarray, n_senses: int | None) -> np.ndarray:
-    """A cluster for each of the unit vectors. The clusters are fitted to the rows in ``sample``."""
+    """A cluster for each of the unit vectors. The clusters are fitted to the rows in ``sample``.
+
+    Each unit's uses must be adjacent.
+    """
     fitted = vectors[sample]
     points = unit_length(vectors @ np.linalg.eigh(fitted.T @ fitted)[1][:, -AXES:])
     links = _links(points, units, sample)
@@ -35,7 +38,7 @@ def cluster(vectors: np.ndarray, units: np.ndarray, sample: np.ndarray, n_senses
     else:
         overlap = _Overlap(fitted, units[sample], links[sample])
         labels = _part_small_senses(smooth[sample], _halve_while_apart(smooth[sample], overlap), overlap)
-    return _nearest(smooth, _summing(labels) @ smooth[sample])
+    return _nearest(smooth, _centres(smooth[sample], labels))
 
 
 def is_shared(units: np.ndarray) -> bool:
@@ -77,9 +80,18 @@ def _find_nearest(
                 weights[use, place] = np.sqrt(max(best[place] - max(bar, 0), 0) + TIED)
 
 
-def _summing(codes: np.ndarray) -> sparse.csc_array:
-    """The matrix that adds up rows by their codes."""
-    return sparse.csc_array((np.ones(len(codes), np.float32), codes, np.arange(len(codes) + 1)))
+@summing_kernel
+def _sums(points: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
+    sums = np.zeros((size, points.shape[1]), np.float32)
+    for point in range(len(points)):
+        total = sums[labels[point]]
+        for axis in range(len(total)):
+            total[axis] += points[point, axis]
+    return sums
+
+
+def _centres(points: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    return unit_length(_sums(points, labels, labels.max() + 1))
 
 
 class _Overlap:
@@ -99,10 +111,9 @@ class _Overlap:
 
     def _cosines(self, labels: np.ndarray) -> np.ndarray:
         """A mean's length is taken from pairs of different units, so that noise and habits add nothing to it."""
-        sums = _summing(labels) @ self.vectors
-        cells, cell = np.unique(self.units.astype(np.int64) * len(sums) + labels, return_inverse=True)
-        own_products = np.bincount(cells % len(sums), np.square(_summing(cell) @ self.vectors).sum(1))
-        own_pairs, sizes = np.bincount(cells % len(sums), np.bincount(cell) ** 2), np.bincount(labels)
+        sizes = np.bincount(labels)
+        sums = _sums(self.vectors, labels, len(sizes))
+        own_products, own_pairs = _within_units(self.vectors, self.units, labels, len(sizes))
         products = sums @ sums.T
         squares = np.maximum((products.diagonal() - own_products) / np.maximum(sizes**2 - own_pairs, 1), 1e-4)
         lengths = sizes * np.sqrt(squares)
@@ -118,6 +129,24 @@ class _Overlap:
         return links * (ends + ends.T) / np.maximum(ends * ends.T, 1e-12)
 
 
+@summing_kernel
+def _within_units(vectors: np.ndarray, units: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
+    """For each cluster, the dot products of the pairs of uses that one unit wrote, and the number of those pairs."""
+    totals, sums = np.zeros((2, size)), np.zeros((size, vectors.shape[1]), np.float32)
+    seen, last_unit = np.zeros(size), np.full(size, -1)
+    for use in range(len(vectors)):
+        label, product = labels[use], np.float32(0)
+        if last_unit[label] != units[use]:
+            sums[label], seen[label], last_unit[label] = 0, 0, units[use]
+        for axis in range(vectors.shape[1]):
+            product += vectors[use, axis] * (2 * sums[label, axis] + vectors[use, axis])
+            sums[label, axis] += vectors[use, axis]
+        totals[0, label] += product
+        totals[1, label] += 2 * seen[label] + 1
+        seen[label] += 1
+    return totals
+
+
 def _halve_while_apart(points: np.ndarray, overlap: _Overlap) -> np.ndarray:
     labels, waiting = np.zeros(len(points), np.int64), [0]
     while waiting and labels.max() + 1 < MOST_SENSES:
@@ -127,7 +156,7 @@ def _halve_while_apart(points: np.ndarray, overlap: _Overlap) -> np.ndarray:
         tried[inside] = np.where(halves, new, label)
         if halves.any() and overlap.between(tried)[label, new] < (FIRST_SPLIT if new == 1 else FURTHER_SPLIT):
             labels, waiting = tried, [*waiting, label, new]
-    _settle(points, unit_length(_summing(labels) @ points), labels)
+    _settle(points, _centres(points, labels), labels)
     return _renumbered(labels)
 
 
@@ -152,7 +181,7 @@ def _shared_clusters(points: np.ndarray, units: np.ndarray, wanted: int) -> np.n
         if len(shared) >= wanted:
             break
     largest = sorted(shared, key=lambda label: -np.sum(labels == label))[:wanted] or [0]
-    return _renumbered(_nearest(points, (_summing(labels) @ points)[largest]))
+    return _renumbered(_nearest(points, _centres(points, labels)[largest]))
 
 
 def _renumbered(labels: np.ndarray) -> np.ndarray:
@@ -160,7 +189,7 @@ def _renumbered(labels: np.ndarray) -> np.ndarray:
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
-    return (points @ unit_length(centres).T).argmax(1)
+    return (points @ centres.T).argmax(1)
 
 
 def _k_means(points: np.ndarray, size: int) -> np.ndarray:
@@ -187,16 +216,12 @@ def _settle(points: np.ndarray, centres: np.ndarray, labels: np.ndarray) -> floa
     fit = 0.0
     for _ in range(ROUNDS):
         similar, before, fit = points @ centres.T, fit, 0.0
-        centres[:] = 0
         for point in range(len(points)):
             labels[point] = np.argmax(similar[point])
-            total = centres[labels[point]]
-            for axis in range(len(total)):
-                total[axis] += points[point, axis]
+        centres = _sums(points, labels, len(centres))
         for centre in range(len(centres)):
-            total = centres[centre]
-            length = np.sqrt(total @ total)
-            total /= max(length, 1e-12)
+            length = np.sqrt(centres[centre] @ centres[centre])
+            centres[centre] /= max(length, 1e-12)
             fit += length
         if fit < before * (1 + 1e-4):
             break

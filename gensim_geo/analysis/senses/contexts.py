@@ -1,14 +1,17 @@
 """A vector for each use from the corpus alone: what its sentence is about, and how the word fits in."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
 from ...corpus.corpus import Corpus, once_per_corpus
+from ...significance.design.design import Design
 from ...significance.usage.context_kernels import Recipe, use_contexts
 from ...significance.usage.contexts import context_axes
 from ...significance.usage.word_vectors import Embedding, WordVectors, unit_length, word_vectors
+from ...significance.words.candidates import count_uses
+from .clustering import FEWEST_UNITS
 from .uses import Uses
 
 REACH = 20  # tokens to each side that show the topic
@@ -44,7 +47,8 @@ class Contexts:
         """Unit vectors. A context word counts more if it is near, rare, and drawn to this word in the ``sample``."""
         slots, distances = self.around(uses, REACH)
         seen = np.bincount(slots[sample].ravel(), minlength=len(self.shares))
-        pull = (self.weights * np.log1p(seen / (self.shares * seen[1:].sum() + 1))).astype(np.float32)
+        near, pull = np.flatnonzero(seen), np.zeros(len(seen), np.float32)
+        pull[near] = self.weights[near] * np.log1p(seen[near] / (self.shares[near] * seen[1:].sum() + 1))
         weights = pull[slots] / np.sqrt(distances, dtype=np.float32)
         starts = np.arange(len(slots) + 1) * len(distances)
         topics = sparse.csr_array((weights.ravel(), slots.ravel(), starts), (len(slots), len(pull))) @ self.topics
@@ -55,11 +59,20 @@ class Contexts:
         """The slots of the common words whose vectors are nearest to the one that these uses would have as a word."""
         similar = self.common_words @ _joined(*self.vectors.of(self.offsets, uses.grouped()))[0]
         nearest = np.argpartition(-similar, min(NEAREST, len(similar)) - 1)[:NEAREST]
+        nearest = nearest[similar[nearest] > 0]
         return nearest[np.argsort(-similar[nearest], kind="stable")] + 1
 
 
+def contexts_for(design: Design, workers: int) -> Contexts:
+    """Only words that several units use are offered as substitutes, so that no one person's word is shown."""
+    contexts = _contexts_in(design.corpus, workers)
+    common = contexts.vectors.ids[:COMMON_WORDS].tolist()
+    users = count_uses(design, dict.fromkeys(common, ""), {}).units.sum(1, keepdims=True)
+    return replace(contexts, common_words=contexts.common_words * (users >= FEWEST_UNITS))
+
+
 @once_per_corpus
-def contexts_in(corpus: Corpus, workers: int) -> Contexts:
+def _contexts_in(corpus: Corpus, workers: int) -> Contexts:
     vectors, axes = word_vectors(corpus, workers), context_axes(corpus, workers)
     shares = vectors.counts / vectors.counts.sum()
     weights = HALF_WEIGHT_SHARE / (HALF_WEIGHT_SHARE + shares)

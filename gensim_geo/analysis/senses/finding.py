@@ -19,7 +19,7 @@ from ...support.drafts import PathLike
 from ...support.runtime import in_threads, one_blas_thread, progress_bar
 from .clustering import FEWEST_UNITS, FEWEST_USES
 from .coded import read_coded
-from .contexts import contexts_in
+from .contexts import contexts_for
 from .induction import FEWEST_TO_CLUSTER, MOST_USES, divide, encode_uses, fitted_uses, gather_uses
 from .labels import describe
 from .result import Entry, Senses
@@ -126,7 +126,7 @@ def _uses_to_divide(
 def _found_senses(
     design: Design, options: Options, uses: dict[str, Uses], n_senses: int | None = None, encoder: Encoder | None = None
 ) -> Senses:
-    corpus, contexts = design.corpus, contexts_in(design.corpus, options.workers)
+    corpus, contexts = design.corpus, contexts_for(design, options.workers)
     encoded = dict(zip(uses, encode_uses(encoder, design, list(uses.values())), strict=True)) if encoder else {}
 
     def entry(word: str) -> Entry:
@@ -138,12 +138,12 @@ def _found_senses(
         for word, made in zip(uses, in_threads(entry, uses, options.workers), strict=True):
             entries[word] = made
             bar.update()
-    notes = []
+    notes = [f"The uses were clustered by their vectors in {encoder.name}."] if encoder else []
     if sampled := [word for word, own in uses.items() if own.counts.sum() < design.word_counts[corpus.word_id(word)]]:
         notes.append(f"The shares of {listing(sampled)} are from a sample, with an equal limit for each {design.unit}.")
     if fewer := [word for word, made in entries.items() if len(made.division.names) < (n_senses or 0)]:
         notes.append(f"Fewer than {n_senses} senses that several {design.unit}s share were found for {listing(fewer)}.")
-    return Senses(design, options, entries, {}, notes)
+    return Senses(design, options, contexts, entries, {}, notes)
 
 
 def _coded_senses(design: Design, options: Options, coded: PathLike | pd.DataFrame, named: dict[int, str]) -> Senses:
@@ -154,6 +154,6 @@ def _coded_senses(design: Design, options: Options, coded: PathLike | pd.DataFra
             found = listing(division.word for division in divisions)
             raise InputError(f"the concordance has no coded line for {listing(missing)}. Its words are: {found}.")
         divisions = [by_id[index]._replace(word=word) for index, word in named.items()]
-    contexts = contexts_in(corpus, options.workers)
+    contexts = contexts_for(design, options.workers)
     entries = {division.word: Entry(division, describe(division, corpus, contexts)) for division in divisions}
-    return Senses(design, options, entries, {}, notes)
+    return Senses(design, options, contexts, entries, {}, notes)

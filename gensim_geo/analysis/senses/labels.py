@@ -7,15 +7,15 @@ import numpy as np
 from ...corpus.corpus import Corpus
 from ...corpus.privacy import is_private
 from ...significance.usage.word_vectors import unit_length
+from .clustering import FEWEST_UNITS
 from .contexts import Contexts
 from .uses import Division, Uses
 
-READ_USES = 500  # of a sense, to describe it
+READ_USES = 400  # of a sense, to describe it
 KEYWORDS, SUBSTITUTES, TYPICAL = 6, 4, 20
 KEYWORD_REACH = 8  # tokens to each side
 LEAST_LIFT = 3  # times commoner near the sense than in the corpus
 FUNCTION_WORD, ORDINARY_WORDS = 8, 2000  # it is so many times commoner than the median of the first so many words
-FEWEST_UNITS = 3  # that have a keyword near the sense
 
 
 class Description(NamedTuple):

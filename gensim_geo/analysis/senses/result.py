@@ -1,7 +1,7 @@
 """What :func:`senses` returns."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -16,7 +16,7 @@ from ...support.csv_export import write_csv
 from ...support.display import Displayed
 from ...support.drafts import PathLike
 from ..examples import draw_uses, line_at, lines_table
-from .contexts import contexts_in
+from .contexts import Contexts
 from .labels import Description, describe
 from .shares import compare_shares, share_table
 from .uses import Division
@@ -52,6 +52,7 @@ class Senses(Displayed):
 
     design: Design
     options: Options
+    contexts: Contexts
     entries: dict[str, Entry]
     skipped: dict[str, str]
     notes: list[str]
@@ -176,8 +177,8 @@ class Senses(Displayed):
         if not all(new.values()):
             raise InputError("a sense's name cannot be empty.")
         division, corpus = division.renamed([new.get(old, old) for old in division.names]), self.design.corpus
-        entry = Entry(division, describe(division, corpus, contexts_in(corpus, self.options.workers)))
-        return Senses(self.design, self.options, self.entries | {word: entry}, self.skipped, self.notes)
+        entry = Entry(division, describe(division, corpus, self.contexts))
+        return replace(self, entries=self.entries | {word: entry})
 
     def summary(self, examples: bool = True) -> pd.DataFrame:
         """One flat table, a row for each word, sense and region. Handles and addresses in the examples are masked."""
