@@ -55,7 +55,7 @@ def main():
     corpus = first_tokens(corpus, options.author_tokens) if options.author_tokens else corpus
     pairs = [(sentence.words, sentence.region) for sentence in corpus]
     sentences = [words for words, _ in pairs]
-    GeoWord2Vec(pairs[:500], workers=2)  # compile
+    GeoWord2Vec(pairs[:500], hs=1, negative=1, workers=2)  # compile
     blas = {library.get("architecture") for library in threadpool_info() if library["user_api"] == "blas"}
     print(f"{corpus.n_tokens:,} tokens, {options.epochs} epoch(s), {LANES} lanes, BLAS for {blas}")
     with tempfile.TemporaryDirectory() as folder:
