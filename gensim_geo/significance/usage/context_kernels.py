@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ...support.registers import every_lane, load, store
-from ...support.runtime import summing_kernel
+from ...support.runtime import inner_kernel, summing_kernel
 from ...support.simd import LANES, add_scaled, address, prefetch
 from ..words.occurrences import Grouped, unit_weights
 
@@ -13,6 +13,7 @@ from ..words.occurrences import Grouped, unit_weights
 FIT_SLOPE = 0.5  # a context's axes are not independent, so their summed log odds overstate the fit
 FIT_OFFSET = 0.5  # most uses have the usual sense, so one that fits both alike is under half strange
 STRANGE_WEIGHT, STRANGE_FADE = 7, 2  # the second half's variance against the first's is 7 / (2 + uses per unit)
+_BYTES = 4 * LANES
 
 
 class Recipe(NamedTuple):
@@ -30,29 +31,52 @@ def use_contexts(offsets: np.ndarray, uses: Grouped, recipe: Recipe) -> np.ndarr
     """Every read is from a far place, so the rows are listed first, and fetched some uses before they are added."""
     size, terms, width = len(uses.tokens), len(recipe.terms), recipe.tables.shape[2]
     contexts, rows = np.empty((size, recipe.axes), np.float32), np.empty((size, terms), np.int64)
+    distances, tables, stride = np.empty(terms, np.int64), np.empty(terms, np.int64), recipe.tables.strides[0]
+    parts, last_part = np.zeros(terms + 1, np.int64), 0  # where the terms for each part of the result start
+    for term in range(terms):
+        distances[term], tables[term] = (
+            recipe.terms[term, 0],
+            address(recipe.tables, 0) + 4 * width * recipe.terms[term, 1],
+        )
+        last_part += term == 0 or recipe.terms[term, 2] != recipe.terms[term - 1, 2]
+        parts[last_part] = term + 1
     for use in range(size):
         ahead = min(use + 16, size - 1)
-        prefetch(address(recipe.slots, uses.tokens[ahead]), 1)
+        prefetch(address(recipe.slots, uses.tokens[ahead]) + 2 * distances[0], 1)
+        prefetch(address(recipe.slots, uses.tokens[ahead]) - 2 * distances[0], 1)
         prefetch(address(offsets, uses.rows[ahead]), 1)
-        start, stop = offsets[uses.rows[use]], offsets[uses.rows[use] + 1]
+        start, stop, token = offsets[uses.rows[use]], offsets[uses.rows[use] + 1], uses.tokens[use]
         for term in range(terms):
-            at = uses.tokens[use] + recipe.terms[term, 0]
+            at = token + distances[term]
             inside = min(max(at, start), stop - 1)
-            slot = recipe.slots[np.uint64(inside)] * (at == inside)
-            rows[use, term] = address(recipe.tables, slot) + 4 * width * recipe.terms[term, 1]
+            rows[use, term] = tables[term] + stride * recipe.slots[np.uint64(inside)] * (at == inside)
     for use in range(size):
         for term in range(terms):
             prefetch(rows[min(use + 4, size - 1), term], width)
-        first = 0
-        for last in range(1, terms + 1):
-            if last == terms or recipe.terms[last, 2] != recipe.terms[first, 2]:
-                for offset in range(0, 4 * width, 4 * LANES):
-                    total = every_lane(0)
-                    for term in range(first, last):
-                        total += every_lane(recipe.weights[np.uint64(term)]) * load(rows[use, np.uint64(term)] + offset)
-                    store(address(contexts, use) + 4 * recipe.terms[first, 2] + offset, total)
-                first = last
+        for part in range(last_part):
+            target = address(contexts, use) + 4 * recipe.terms[parts[part], 2]
+            _add_rows(target, rows, use, recipe.weights, (parts[part], parts[part + 1]), 4 * width)
     return contexts
+
+
+@inner_kernel
+def _add_rows(target: int, rows: np.ndarray, use: int, weights: np.ndarray, terms: tuple[int, int], size: int) -> None:
+    """Four registers at a time, so that no addition waits for the one before. ``size`` is in bytes."""
+    for offset in range(0, size, 4 * _BYTES):
+        left = size - offset
+        a = b = c = d = every_lane(0)
+        for term in range(terms[0], terms[1]):
+            weight, at = every_lane(weights[np.uint64(term)]), rows[use, np.uint64(term)] + offset
+            a += weight * load(at)
+            if left > _BYTES:
+                b += weight * load(at + _BYTES)
+            if left > 2 * _BYTES:
+                c += weight * load(at + 2 * _BYTES)
+            if left > 3 * _BYTES:
+                d += weight * load(at + 3 * _BYTES)
+        for place, total in enumerate((a, b, c, d)):
+            if left > place * _BYTES:
+                store(target + offset + place * _BYTES, total)
 
 
 def cell_means(contexts: np.ndarray, uses: Grouped) -> tuple[np.ndarray, np.ndarray]:
