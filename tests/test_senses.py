@@ -41,6 +41,10 @@ def test_labels_and_examples_come_from_the_senses_own_topic(shifted, found):
         assert own["author"].nunique() == 4
 
 
+def test_a_word_is_not_its_own_substitute_however_it_is_typed(shifted):
+    assert "t1w1" not in geo.senses(shifted, "T1W1").senses["substitutes"].item().split(", ")
+
+
 def test_senses_depend_on_neither_regions_nor_row_order_nor_seed(shifted, found):
     order = np.random.default_rng(0).permutation(len(shifted))
     sentences = [

@@ -26,10 +26,11 @@ class Description(NamedTuple):
 
 def describe(division: Division, corpus: Corpus, contexts: Contexts) -> list[Description]:
     samples = [uses.take(uses.even_sample(READ_USES)) for uses in map(division.of, range(len(division.names)))]
+    target = corpus.words[corpus.word_id(division.word)]
 
     def words_at(slots: np.ndarray, most: int) -> list[str]:
         words = (corpus.words[word] for word in contexts.vectors.ids[slots[: 4 * most] - 1])
-        return [word for word in words if _is_worth_showing(word, division.word)][:most]
+        return [word for word in words if _is_worth_showing(word, target)][:most]
 
     vectors = [contexts.of(uses, np.arange(len(uses.tokens))) for uses in samples]
     centres = unit_length(np.array([own.mean(0) for own in vectors]))
