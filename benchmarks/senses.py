@@ -101,8 +101,9 @@ def unplanted(corpus, words, deals):
     rows = {}
     for seed in range(1, deals + 1):
         fake = fake_regions(corpus, seed=seed)
-        chosen = np.random.default_rng(seed).choice(np.flatnonzero(fake.word_counts >= 200), words, replace=False)
-        found = geo.senses(fake, [fake.words[word] for word in chosen], *fake.regions)
+        shared = geo.frequency_test(fake, min_count=200, n_permutations=99).table.filter(like="units_").min(axis=1) >= 3
+        chosen = shared[shared].sort_index().sample(words, random_state=seed).index
+        found = geo.senses(fake, list(chosen), *fake.regions)
         several = found.table[found.table["n_senses"] > 1]
         rows[seed] = {"p <= 0.05": np.mean(found.table["p"] <= 0.05), "with several senses": len(several) / words}
         rows[seed]["p <= 0.05 among those"] = np.mean(several["p"] <= 0.05)

@@ -192,7 +192,7 @@ def test_mistakes_are_named(shifted):
     rare = Corpus([*shifted, *(RegionSentence(["rare", f"t0w{n}"], "A", f"A-{n}") for n in range(5))])
     for arguments, message in [
         ({"words": ["t0w0", "t0w00"]}, "unknown word 't0w00'"),
-        ({"words": "rare"}, "'rare' is too rare to cluster: it has 5 uses in 5 authors"),
+        ({"words": "rare"}, "'rare' is too rare to cluster: it needs 20 uses from 3 authors, and has 5 from 5"),
         ({}, "name the words"),
         ({"words": "t0w0", "n_senses": 0}, "n_senses must be"),
         ({"words": "t0w0", "encoder": 3}, "encoder must be"),

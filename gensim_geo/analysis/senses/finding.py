@@ -118,7 +118,7 @@ def _uses_to_divide(
             kept[word] = uses
         else:
             too_rare[word] = (
-                f"it has {count:,} uses in {users:,} {design.unit}s, and needs {least} in at least {FEWEST_UNITS}"
+                f"it needs {least} uses from {FEWEST_UNITS} {design.unit}s, and has {count:,} from {users:,}"
             )
     return kept, too_rare
 
