@@ -105,6 +105,20 @@ def test_mistakes_in_a_coded_file_are_named(corpus, lines):
             geo.senses(other, coded=lines)
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "message"),
+    [
+        ("lines.csv", b"", "needs one each of the columns"),
+        ("lines.csv", b"row,word,sense\n1\n9999,pound,money,extra\n", "not from this corpus"),
+        ("lines.xlsx", b"row,word,sense", "cannot read .* as a workbook"),
+    ],
+)
+def test_a_broken_file_is_refused(corpus, tmp_path, name, data, message):
+    (tmp_path / name).write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        geo.senses(corpus, coded=tmp_path / name)
+
+
 def test_from_a_run_to_a_corrected_table(shifted, shifted_result, tmp_path):
     def run(*arguments):
         outcome = CliRunner().invoke(commands, list(map(str, arguments)), catch_exceptions=False)

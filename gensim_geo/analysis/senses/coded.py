@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from python_calamine import CalamineError
 
 from ...corpus.corpus import Corpus
 from ...errors import InputError, listing
@@ -60,7 +61,10 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
     if not path.is_file():
         raise InputError(f"there is no file {path}.")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods"):
-        return pd.read_excel(path, dtype=str, keep_default_na=False, engine="calamine"), []
+        try:
+            return pd.read_excel(path, dtype=str, keep_default_na=False, engine="calamine"), []
+        except CalamineError as error:
+            raise InputError(f"cannot read {path} as a workbook: {error}.") from error
     data, notes = path.read_bytes(), []
     try:
         text = data.decode("utf-16" if data.startswith(codecs.BOM_UTF16_LE) else "utf-8-sig")
@@ -71,7 +75,7 @@ def _read_file(path: Path) -> tuple[pd.DataFrame, list[str]]:
     separator = max(",;\t", key=text.partition("\n")[0].count)
     try:
         header, *rows = [*csv.reader(io.StringIO(text, newline=""), delimiter=separator)] or [[]]
-        return pd.DataFrame(rows).reindex(columns=range(len(header))).set_axis(header, axis=1), notes
+        return pd.DataFrame([(row + [""] * len(header))[: len(header)] for row in rows], columns=header), notes
     except csv.Error as error:
         raise InputError(f"cannot read {path} as CSV: {error}.") from error
 

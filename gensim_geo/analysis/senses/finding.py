@@ -64,7 +64,7 @@ def senses(  # type: ignore[misc]  # words is among the options too
     >>> found.rename("boot", {1: "worn", 2: "of a car"}).shares["share"]["boot", "of a car"].round(1).to_dict()
     {'UK': 0.7, 'US': 0.0}
     """
-    settings = Options.of({**options, "words": None if words is None else as_list(words)})
+    settings = Options.of({**options, "words": None if words is None else as_list(words) or None})
     if n_senses is not None:
         check_whole("n_senses", n_senses, 1, MOST_ASKED)
     if coded is not None and (n_senses or encoder is not None):
