@@ -192,3 +192,10 @@ def test_one_authors_many_uses_do_not_turn_a_finding_round(open_page, tmp_path):
     assert result.table.loc["will", "score"] < 0 < result.table.loc["will", "log_ratio"]
     geo.write_report(tmp_path / "report.html", corpus, result)
     assert row_of(open_page(tmp_path / "report.html"), "will")["More in"] == "A"
+
+
+def test_the_command_is_shown_and_copied_as_one_line(open_page, two_regions, tmp_path):
+    line = "gensim-geo compare CORPUS 'A & <b>' --out OUT " + "--where 'name!=VALUE' " * 8 + "--min-count 7"
+    geo.write_report(tmp_path / "report.html", two_regions.corpus, two_regions.variants, command=line)
+    page = open_page(tmp_path / "report.html")
+    assert copied(page, page.get_by_text("Copy the command")) == line

@@ -64,6 +64,7 @@ def test_more_and_less_have_their_own_colours_and_a_legend(open_page, many_regio
     page = open_page(many_regions.path, "#list=frequency&word=valley")
     shades = looks(page, "frequency")
     assert shades["CA"]["fill"] != shades["FL"]["fill"] == shades["OH"]["fill"]
+    assert "In CA: " in text_of(page, ".verdicts .frequency")
     assert {"← less than elsewhere", "more than elsewhere →"} <= set(page.locator(".legend text").all_text_contents())
     page.locator(".map.frequency").get_by_text("Values as a table").click()
     ratios = {row["Region"]: float(row["Log2 ratio"]) for row in saved_rows(page, ".map.frequency")}

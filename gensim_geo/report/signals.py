@@ -49,10 +49,11 @@ def page_words(results: Sequence[Result]) -> pd.Index:
 
 
 def featured(result: Result) -> pd.Index:
-    """The words that get evidence: the list, and its nearest misses in case it is short. Every set of variants does."""
+    """The words that get evidence: the list, and its nearest misses. Every set of variants does."""
     if result.setup.signal == "variants":
         return result.table.index
-    return result.significant.index.append(result.table["p"].nsmallest(NEAREST_MISSES).index).unique()
+    misses = result.table.loc[~result.table["significant"], "p"].nsmallest(NEAREST_MISSES)
+    return result.significant.index.append(misses.index)
 
 
 def counts_every_text(result: Result) -> bool:

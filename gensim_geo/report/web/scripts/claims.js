@@ -45,15 +45,21 @@ function sizeText(row, region) {
   return `${times(region.effect)}${interval} ${moreOrLess(row, region)} frequent than elsewhere`;
 }
 
+function othersText(row, others) {
+  const sentence = (opening, regions) =>
+    regions.length ? ` ${opening} ${listing(regions.map(({ side }) => sides[side]))}.` : "";
+  if (row.signal.name !== "frequency") return sentence("It also differs in", others);
+  const leaning = (way) => others.filter((region) => moreOrLess(row, region) === way);
+  return ["more", "less"].map((way) => sentence(`It is ${way} frequent in`, leaning(way))).join("");
+}
+
 function whereText(row, chosen) {
   const focus = focusOf(row, chosen);
   if (focus.claimed) {
-    const others = row.differing
-      .filter(({ side }) => side !== focus.side)
-      .map(
-        (region) => `${sides[region.side]}${row.signal.name === "frequency" ? ` (${moreOrLess(row, region)})` : ""}`,
-      );
-    const also = others.length ? ` It also differs in ${listing(others)}.` : "";
+    const also = othersText(
+      row,
+      row.differing.filter(({ side }) => side !== focus.side),
+    );
     return `In ${sides[focus.side]}: ${sizeText(row, focus)}, ${qText(focus.q)}.${also}`;
   }
   const why = testedByRegion(row)

@@ -70,7 +70,7 @@ if (data.senses) readSenses(data.senses);
 
 const testsOf = (entry) => Object.values(entry.tests);
 const findingsOf = (entry) => testsOf(entry).filter((row) => row.significant);
-const leadingRow = (entry) => findingsOf(entry)[0] ?? testsOf(entry)[0];
+const leadingRow = (entry) => findingsOf(entry)[0] ?? largest(testsOf(entry), (row) => -row.q);
 const allUses = (row) => row.count + row.count_rest;
 
 // A word's uses and units in one side, and in all the others. Null if the page does not have them.
