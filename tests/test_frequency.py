@@ -6,7 +6,7 @@ from scipy.spatial.distance import jensenshannon
 
 from gensim_geo import Corpus, RegionSentence, frequency_scores, frequency_test, null_model, signal_table
 from gensim_geo.significance.engine.cells import Cells, Labels
-from gensim_geo.significance.frequency import _log_rate_ratios
+from gensim_geo.significance.engine.rate_ratios import log_rate_ratios
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +97,6 @@ def test_the_effect_is_the_rate_ratio_and_its_error_the_jackknifes():
         )
 
     cells = Cells(np.array([0, 60]), np.arange(60, dtype=np.int32), np.float32(rates[:, None]), np.float32(weights))
-    effect, error = _log_rate_ratios(cells, Labels(sides, np.zeros(60, np.int32), 2, 3), np.array([0]))[0]
+    effect, error = log_rate_ratios(cells, Labels(sides, np.zeros(60, np.int32), 2, 3), np.array([[0]]))[0, 0]
     assert effect == pytest.approx(ratio(sides >= 0), rel=1e-3)
     assert error == pytest.approx(np.sqrt(60 * np.var([ratio(np.arange(60) != unit) for unit in range(60)])), rel=1e-3)

@@ -9,11 +9,11 @@ from ..corpus.columns import Label
 from ..corpus.corpus import as_corpus
 from ..errors import InputError
 from ..scores import log_ratios
-from ..support.runtime import kernel
 from .by_region import add_log_ratios
 from .confounds import check_confounds
 from .design.design import Design
-from .engine.cells import Cells, Labels
+from .engine.cells import Cells
+from .engine.rate_ratios import log_rate_ratios
 from .engine.signal import Signal
 from .options import OptionKeywords, Options, shows_options
 from .result import Result
@@ -68,7 +68,9 @@ def _test_rates(design: Design, options: Options) -> Result:
     words = words.keep(words.units.sum(1) >= options.min_units, reason).required()
     pools = count_pooled(design, words.ids, options)
     sizes = np.full(len(words.ids), len(pools.sizes))
-    signal = Signal(lambda batch: _rates(pools, batch), sizes, False, _effects, pools.stands_for, same_units=True)
+    signal = Signal(
+        lambda batch: _rates(pools, batch), sizes, False, log_rate_ratios, pools.stands_for, same_units=True
+    )
 
     def scores(standout: np.ndarray) -> np.ndarray:
         tokens, counts = design.side_tokens, words.counts - words.set_aside
@@ -94,40 +96,3 @@ def _rates(pools: PooledCounts, words: np.ndarray) -> Cells:
     values = np.ascontiguousarray((counts / expected).reshape(-1, 1), np.float32)
     starts = np.arange(len(words) + 1) * len(sizes)
     return Cells(starts, units, values, weights.astype(np.float32).ravel(), np.ascontiguousarray(tokens))
-
-
-def _effects(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    return np.stack([_log_rate_ratios(cells, labels, sides.copy()) for sides in inside.T], 1)
-
-
-@kernel
-def _log_rate_ratios(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    """The size of log2 of the Mantel-Haenszel rate ratio over strata, and its jackknife error."""
-    out = np.zeros((len(inside), 2))
-    for word in range(len(inside)):
-        span = range(cells.starts[word], cells.starts[word + 1])
-        uses, exposure = np.zeros((labels.stratum.max() + 1, 2)), np.zeros((labels.stratum.max() + 1, 2))
-        for cell in span:
-            stratum, side = labels.stratum[cells.units[cell]], int(labels.side[cells.units[cell]] != inside[word])
-            uses[stratum, side] += cells.weights[cell] * cells.values[cell, 0]
-            exposure[stratum, side] += cells.weights[cell]
-        # The terms are about the smaller side's observed and expected uses. Half a use keeps their ratio finite.
-        prior = 0.5 * max(exposure[:, 0].sum(), exposure[:, 1].sum()) / exposure.sum()
-        terms = np.full(2, prior)
-        for stratum in range(len(uses)):
-            for side in range(2):
-                terms[side] += uses[stratum, side] * exposure[stratum, 1 - side] / max(exposure[stratum].sum(), 1e-30)
-        ratio, total, squares = np.log2(terms[0] / terms[1]), 0.0, 0.0
-        for cell in span:
-            stratum, side = labels.stratum[cells.units[cell]], int(labels.side[cells.units[cell]] != inside[word])
-            own, other, weight = exposure[stratum, side], exposure[stratum, 1 - side], cells.weights[cell]
-            whole, reduced = own + other, max(own + other - weight, 1e-30)
-            left = uses[stratum, side] - weight * cells.values[cell, 0]
-            near = terms[side] + other * (left / reduced - uses[stratum, side] / whole)
-            far = terms[1 - side] + uses[stratum, 1 - side] * ((own - weight) / reduced - own / whole)
-            change = np.log2(max(near, prior) / max(far, prior)) * (1 - 2 * side) - ratio
-            total, squares = total + change, squares + change**2
-        # A side with no uses has no spread for the jackknife to see, so counting error is the floor.
-        counting = (1 / (uses[:, 0].sum() + 0.5) + 1 / (uses[:, 1].sum() + 0.5)) / np.log(2) ** 2
-        out[word, 0], out[word, 1] = abs(ratio), np.sqrt(max(squares - total**2 / len(span), counting))
-    return out
