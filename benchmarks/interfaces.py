@@ -1,7 +1,8 @@
 """Every public function and command on a small and a large generated input, with peak memory.
 
 Times are also given in units of one epoch of stock gensim, with the paper's settings, on the same text.
-Rows that start with "gensim" or "spaCy" are the baselines of their neighbours. It needs en_core_web_sm.
+Rows that start with "gensim" or "spaCy" are the baselines of their neighbours. It needs en_core_web_sm
+and the extras geo and encoder.
 With --only, just the steps whose titles hold one of the given words are timed, such as: --only senses compare
 """
 
@@ -33,11 +34,12 @@ INPUTS = {
 BASELINE = "gensim: one epoch"
 WORD, OTHER, PAIR = "waaaa", "xaaaa", ["r0", "r1"]
 SPACY_TOKENS = 100_000
+ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 FORMATS = {
     "csv": partial(pd.DataFrame.to_csv, index=False),
     "jsonl": partial(pd.DataFrame.to_json, orient="records", lines=True),
 }
-NOT_TIMED = {"InputError", "Options", "Planted", "RegionSentence", "show_progress"}  # they do no work
+NOT_TIMED = {"InputError", "Options", "Planted", "RegionSentence", "Senses", "show_progress"}  # they do no work
 
 
 class Later:
@@ -187,6 +189,8 @@ def time_maps(time, corpus, usage, folder):
 def time_senses(time, corpus, folder):
     found = time("senses: one word", geo.senses, corpus, [WORD], "r1")
     time("senses: 200 words", geo.senses, corpus, Later(lambda corpus: corpus.words[100:300], corpus), "r1")
+    time("senses: one word by an encoder", geo.senses, corpus, [WORD], "r1", encoder=ENCODER)
+    time("null_model: one word by an encoder", geo.null_model, corpus, "r1", words=[OTHER], encoder=ENCODER)
     time("plot.sense_shares", drawn, folder, plot.sense_shares, found, WORD)
 
 
