@@ -1,6 +1,8 @@
 """What the benchmarks share."""
 
 import argparse
+import os
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -10,6 +12,15 @@ import pandas as pd
 import psutil
 
 from gensim_geo import Corpus, read_corpus
+
+# Our kernels follow the first two, and gensim's BLAS the third.
+AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma", "OPENBLAS_CORETYPE": "Haswell"}
+
+
+def restart_with_avx2():
+    """The libraries read these settings when they are imported."""
+    if not AVX2.items() <= os.environ.items():
+        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2)
 
 
 def parser(description, corpus=True):

@@ -1,12 +1,10 @@
 """Training speed and vector quality, beside stock gensim with the same options and corpus."""
 
-import os
-import sys
 import tempfile
 from pathlib import Path
 
 import pandas as pd
-from common import first_tokens, load, parser, show, stopwatch
+from common import first_tokens, load, parser, restart_with_avx2, show, stopwatch
 from gensim.models import Word2Vec
 from gensim.test.utils import datapath
 from gensim.utils import save_as_line_sentence
@@ -20,14 +18,6 @@ SETTINGS = {
     "negative": {"sg": 1, "hs": 0, "negative": 5, "vector_size": 100, "window": 5},
     "cbow": {"sg": 0, "hs": 0, "negative": 5, "vector_size": 100, "window": 5},
 }
-# Our kernels follow the first two, and gensim's BLAS the third.
-AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx2,+fma", "OPENBLAS_CORETYPE": "Haswell"}
-
-
-def restart_with_avx2():
-    """The libraries read these settings when they are imported."""
-    if not AVX2.items() <= os.environ.items():
-        os.execve(sys.executable, sys.orig_argv, os.environ | AVX2)
 
 
 def quality(wv):

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 Source = Callable[[str], "Reading"]
 
 
-def _two(regions: tuple[str, ...]) -> tuple[str | None, str | None]:
+def two_regions(regions: tuple[str, ...]) -> tuple[str | None, str | None]:
     if len(regions) > 2:
         raise InputError(
             f"name at most two regions, not {len(regions)}. With none, all are compared; --merge makes blocs."
@@ -65,7 +65,7 @@ def compare(
     lines = options.read_lines(variants) if variants else []
     sets = named_sets([re.split(r'"?\s*[,;\t]\s*"?', line) for line in lines if line]) if any(lines) else {}
     command = command_line(click.get_current_context())
-    Comparison(reading(corpus), settings, out, _two(regions), pos, tags, sets, not no_examples, command).run()
+    Comparison(reading(corpus), settings, out, two_regions(regions), pos, tags, sets, not no_examples, command).run()
 
 
 @click.command()
@@ -126,7 +126,7 @@ def inspect(corpus: str, reading: Source) -> None:
 def calibrate(corpus: str, regions: tuple[str, ...], deals: int, reading: Source, testing: Given) -> None:
     """Measure the false-positive rate and the power on your own text."""
     read = reading(corpus).load_for(geo.Options.of(testing))
-    table = geo.evaluation.calibrate(read, *_two(regions), deals=deals, **testing)
+    table = geo.evaluation.calibrate(read, *two_regions(regions), deals=deals, **testing)
     for name, row in table.iterrows():
         form = ",.0f" if name in ("tested", "listed") else ".2f" if name.startswith("AP") else ".1%"
         deal_figures = ", ".join(format(value, form) for value in row.drop("mean"))
@@ -190,7 +190,7 @@ def timeline(
     """Follow the distance between two regions over time."""
     from .pipeline import run
 
-    a, b = _two(regions)
+    a, b = two_regions(regions)
 
     def analysis(read: geo.Corpus) -> Files:
         found = geo.distance_over_time(read, a, b, **windows, **settings.keywords(read))

@@ -26,11 +26,11 @@ def _model(run: Path) -> geo.GeoWord2Vec:
     return geo.GeoWord2Vec.load(saved(run, MODEL), mmap="r")
 
 
-def _corpus(run: Path) -> geo.Corpus:
+def open_corpus(run: Path) -> geo.Corpus:
     return geo.Corpus.load(saved(run, CORPUS))
 
 
-def _usage(run: Path) -> geo.Result:
+def open_usage(run: Path) -> geo.Result:
     return geo.Result.load(saved(run, USAGE), "r")
 
 
@@ -39,7 +39,7 @@ def _word(run: Path, model: geo.GeoWord2Vec, spelling: str) -> str:
 
     if spelling in model.wv.key_to_index:
         return spelling
-    return normalise(spelling, _corpus(run).contents.language if (run / CORPUS).is_file() else None)
+    return normalise(spelling, open_corpus(run).contents.language if (run / CORPUS).is_file() else None)
 
 
 def _facets(labels: tuple[str, ...]) -> dict[str, Any]:
@@ -50,7 +50,7 @@ def _print(table: Any) -> None:
     click.echo(table_text(table) or "(none)")
 
 
-def _new_file(path: Path) -> Path:
+def new_file(path: Path) -> Path:
     if path.exists():
         raise InputError(f"{path} exists already. Choose another --out.")
     return path
@@ -96,7 +96,7 @@ def explain(run: Path, word: str, a: str | None, b: str | None, top: int, exampl
     from ..analysis.explanation import explain_within
     from ..corpus.sides import choose_sides
 
-    result, corpus = _usage(run), _corpus(run)
+    result, corpus = open_usage(run), open_corpus(run)
     design, options, side = result.design(corpus), result.setup.options, None
     regions = choose_sides(corpus.regions, a, b, "corpus")[1] if a else design.regions
     if a and not b and len(design.sides) > 2:
@@ -115,7 +115,7 @@ def groups(run: Path, region: str, similarity: float, top: int) -> None:
     """Group the listed words that shift together in a region."""
     from ..analysis.neighbours import MOST_GROUPED, shifting_groups
 
-    model, listed = _model(run), _usage(run).significant.index
+    model, listed = _model(run), open_usage(run).significant.index
     words = [word for word in listed if word in model.wv.key_to_index][:MOST_GROUPED]
     table = shifting_groups(model, region, words, similarity=similarity)
     if table.empty:
@@ -134,7 +134,7 @@ def groups(run: Path, region: str, similarity: float, top: int) -> None:
 def export(run: Path, region: str, out: Path, binary: bool, labels: tuple[str, ...]) -> None:
     """Write a region's vectors in word2vec format."""
     vectors = _model(run).region_wv(region, _facets(labels))
-    vectors.save_word2vec_format(_new_file(out), binary=binary)
+    vectors.save_word2vec_format(new_file(out), binary=binary)
     click.echo(f"Wrote {len(vectors):,} vectors to {out}.")
 
 

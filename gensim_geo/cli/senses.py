@@ -13,7 +13,7 @@ import gensim_geo as geo
 
 from ..errors import InputError
 from ..support.display import WIDTH, notes_text, printable
-from .explore import _corpus, _new_file, _usage, run_argument
+from .explore import new_file, open_corpus, open_usage, run_argument
 from .options import FILE, FOLDER, with_progress
 from .run_folder import OutputFolder
 
@@ -26,7 +26,7 @@ def _as_in_the_run(run: Path) -> dict[str, Any]:
     """The arguments of ``senses`` that repeat the run's regions and options."""
     from ..analysis.senses.finding import share_options
 
-    setup = _usage(run).setup
+    setup = open_usage(run).setup
     arguments = asdict(share_options(setup.options)) | dict(zip("ab", setup.named, strict=True))
     return {name: value for name, value in arguments.items() if name != "words"}
 
@@ -62,17 +62,17 @@ def senses(
     **choices: Any,
 ) -> None:
     """Show each word's senses, and each region's share of them."""
-    from .analyse import _two
+    from .analyse import two_regions
     from .pipeline import show
 
     folder = out and OutputFolder(out, [TABLE, USES, FIGURE])
     new_names = _new_names(renames)
     arguments = _as_in_the_run(run) | choices
     if regions:
-        arguments["a"], arguments["b"] = _two(regions)
+        arguments["a"], arguments["b"] = two_regions(regions)
     if strata:
         arguments["strata"] = strata
-    found = geo.senses(_corpus(run), words or None, **arguments)
+    found = geo.senses(open_corpus(run), words or None, **arguments)
     for word, names in new_names.items():
         if not word and len(found.words) > 1:
             raise InputError(f"say which word to --rename, as in {found.words[0]}:1,3=money.")
@@ -147,7 +147,7 @@ def concordance(run: Path, word: str, regions: tuple[str, ...], out: Path, no_se
     from ..analysis.senses.finding import TooRareError
     from ..support.csv_export import write_csv
 
-    corpus, out = _corpus(run), _new_file(out)
+    corpus, out = open_corpus(run), new_file(out)
     table = geo.concordance(corpus, word, regions or None, **drawing).assign(sense="")
     if not no_senses:
         try:

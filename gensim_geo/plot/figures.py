@@ -20,7 +20,7 @@ from ..significance.result import Result
 from .canvas import COLOURS, GREY, INK, MARKERS, PLAIN, RAMP, axes, label_points, legend
 
 
-def _few(regions: Sequence[Label]) -> list[Label]:
+def check_few(regions: Sequence[Label]) -> list[Label]:
     if not 0 < len(regions) <= len(COLOURS):
         raise InputError(
             f"this plot shows up to {len(COLOURS)} regions. Choose some with regions=, from: {listing(regions, 60)}."
@@ -43,7 +43,7 @@ def neighbourhoods(
     >>> model = geo.GeoWord2Vec(geo.evaluation.demo_corpus(), vector_size=16, epochs=1)
     >>> ax = geo.plot.neighbourhoods(model, "boot", ["US", "UK"])
     """
-    regions = _few(model.regions if regions is None else as_list(regions))
+    regions = check_few(model.regions if regions is None else as_list(regions))
     entries = [(index, word) for index in range(len(regions))]
     for index, region in enumerate(regions):
         entries += [(index, other) for other, _ in nearest(model, [word], region, topn, min_count)[0]]
@@ -121,7 +121,7 @@ def frequency_bars(
     corpus, words = as_corpus(corpus), as_list(words)
     ids, regions = (
         [corpus.word_id(word) for word in words],
-        _few(corpus.regions if regions is None else as_list(regions)),
+        check_few(corpus.regions if regions is None else as_list(regions)),
     )
     counts = {region: corpus.counts_in(corpus.rows_in([region])) for region in regions}
     ax = axes(ax, "Frequency by region", (6.4, max(3.6, 1.5 + 0.2 * len(words) * len(regions))))
@@ -150,7 +150,7 @@ def pos_bars(
     if word not in table.index:
         raise UnknownKeyError(f"there are no tags for {word!r}: it is too rare, or was not asked for.")
     shares = (table.loc[word].unstack(fill_value=0) if isinstance(source, Result) else table.loc[word]).T
-    shares = shares[_few(list(shares.columns) if regions is None else as_list(regions))]
+    shares = shares[check_few(list(shares.columns) if regions is None else as_list(regions))]
     shares = shares.loc[shares.sum(axis=1).loc[lambda total: total > 0.005].sort_values(ascending=False).index]
     if len(shares) > most:
         shares = pd.concat([shares.iloc[: most - 1], shares.iloc[most - 1 :].sum().to_frame("other").T])

@@ -11,7 +11,7 @@ from ..analysis.senses.result import Senses
 from ..corpus.columns import Label, find_label
 from ..corpus.corpus import as_list
 from .canvas import COLOURS, GREY, MARKERS, PLAIN, axes, legend
-from .figures import _few
+from .figures import check_few
 
 
 def sense_shares(found: Senses, word: str, regions: Sequence[Label] | None = None, *, ax: Axes | None = None) -> Axes:
@@ -31,7 +31,7 @@ def sense_shares(found: Senses, word: str, regions: Sequence[Label] | None = Non
         shown = list(dict.fromkeys(shares["region"]))
     else:
         shown = [found.sides[find_label(found.sides, name, "region", "comparison")] for name in as_list(regions)]
-    row_height = max(0.5, 0.15 * len(_few(shown)))
+    row_height = max(0.5, 0.15 * len(check_few(shown)))
     ax = axes(ax, f"Senses of “{word}”", (6.4, 1.6 + row_height * len(labels)))
     handles = []
     for index, region in enumerate(shown):
