@@ -15,6 +15,7 @@ from scipy import linalg, sparse
 from ...corpus.corpus import Corpus, once_per_corpus
 from ...support.runtime import one_blas_thread
 from ...support.simd import aligned_zeros
+from ..design.content_order import word_hashes
 from ..design.design import Design, whole_corpus
 from ..engine.cells import Cells
 from ..words.occurrences import MAX_UNITS, Grouped, Occurrences, group_by_unit, over_batches, sample_uses, uses_per_unit
@@ -24,7 +25,7 @@ from .word_vectors import NARROW_SIZE, WIDE_SIZE, WIDE_WINDOW, WordVectors, word
 AXES = 64
 NEAR = (-1, 1, -2, 2)
 AXIS_WORDS, HABIT_WORDS = 3000, 5000  # reference words on which the axes, and the units' habits, are fitted
-REFERENCE_RANKS = 20_000  # over which they are spread
+REFERENCE_RANKS = 20_000  # the commonest words, from which they are picked
 REFERENCE_USES = 50  # that such a word needs for a steady mean context
 FEWEST_REFERENCES, RAREST_REFERENCE = 300, 10  # a small corpus goes down to so many uses to find so many words
 HABIT_UNITS = 250_000  # a random share of any more gets no correction, which bounds the memory
@@ -81,12 +82,12 @@ def context_axes(corpus: Corpus, workers: int) -> Axes:
 
 
 def reference_words(design: Design, most: int) -> np.ndarray:
-    """Words that stand for all: common enough to have a steady context, and spread evenly over the ranks."""
+    """Words that stand for all: common enough to have a steady context, and picked by a hash of their spelling."""
     counts = design.word_counts
     ids = np.argsort(-counts, kind="stable")[: min(REFERENCE_RANKS, np.count_nonzero(counts))]
     least = min(REFERENCE_USES, max(counts[ids[:FEWEST_REFERENCES][-1]], min(RAREST_REFERENCE, counts.max())))
     ids = ids[counts[ids] >= least]
-    return ids[np.linspace(0, len(ids) - 1, min(most, len(ids))).astype(int)]
+    return ids[np.sort(np.argsort(word_hashes(design.corpus)[ids], kind="stable")[:most])]
 
 
 def _over_references(

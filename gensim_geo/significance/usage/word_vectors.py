@@ -28,7 +28,7 @@ CONTEXT_WORDS = 4096  # the commonest, whose presence near a word is counted; fo
 CORE_WORDS = 4096  # the commonest words, on which the axes are fitted
 SAMPLED_UNITS = 2000
 SMOOTHING = 0.75  # the power of a context word's count in PMI, as in word2vec, so that rare ones do not dominate
-SVD_ROUNDS, SVD_SPARE_AXES = 3, 16
+SVD_ROUNDS, SVD_SPARE_AXES = 10, 16  # with fewer rounds, a small edit of the corpus moves the axes
 _BATCH_WORDS = 256
 _KEPT_TOKENS = 1 << 26
 

@@ -95,10 +95,8 @@ def _sample(
     most_units, most_uses = limits
     progress = np.zeros((len(ends), 4), np.int64)  # last unit + 1, units, uses seen in that unit, where its cell starts
     for unit in range(len(texts.bounds) - 1):
-        passed = state
         for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
             for at in range(texts.offsets[row], texts.offsets[row + 1]):
-                passed += np.uint64(1)
                 slot = slots[texts.tokens[at]]
                 if slot < 0:
                     continue
@@ -112,8 +110,8 @@ def _sample(
                 progress[slot, 2] += 1
                 if place < most_uses[slot]:
                     ends[slot] += 1
-                else:  # a reservoir; the draw depends only on how far into the unit's text it is
-                    place = draw(passed)[1] * (place + 1) >> 32
+                else:  # a reservoir; an edit elsewhere in the corpus does not change its draws
+                    place = draw(state + np.uint64((at - texts.offsets[row]) << 32 | place))[1] * (place + 1) >> 32
                 if place < most_uses[slot]:
                     uses[progress[slot, 3] + place, 0] = row
                     uses[progress[slot, 3] + place, 1] = at - texts.offsets[row]
