@@ -1,4 +1,4 @@
-"""Reading, one epoch and null_model on 51 regions, 100,000 words and a million authors."""
+"""Reading, one epoch, null_model and senses on 51 regions, 100,000 words and a million authors."""
 
 import tempfile
 from concurrent.futures import ProcessPoolExecutor
@@ -15,6 +15,7 @@ def job(path):
     corpus = measure(rows, "read", lambda: geo.read_corpus(path))
     model = measure(rows, "train", lambda: geo.GeoWord2Vec(corpus, vector_size=100, epochs=1))
     result = measure(rows, "null_model", lambda: geo.null_model(corpus, model=model))
+    measure(rows, "senses", lambda: geo.senses(corpus, result.table.index[:200]))
     print(result.describe(), f"{len(model.differentials.words):,} differential rows.")
     show(rows, 2)
 

@@ -12,6 +12,7 @@ import pandas as pd
 from ...corpus.corpus import Corpus, once_per_corpus
 from ...support.random_streams import FIXED_SEED, scramble
 from ...support.runtime import kernel
+from ...support.storage import scratch_array
 
 
 @once_per_corpus
@@ -23,7 +24,7 @@ def word_hashes(corpus: Corpus) -> np.ndarray:
 def text_keys(corpus: Corpus) -> np.ndarray:
     """A hash of each row's words, times its count, so that a unit's sum is that of so many copies."""
     contents = corpus.contents
-    keys = np.ones(len(corpus), np.uint64)
+    keys = scratch_array(len(corpus), np.uint64)
     _hash_texts(contents.tokens, contents.offsets, word_hashes(corpus), keys)
     return keys if contents.count is None else keys * contents.count.astype(np.uint64)
 
@@ -31,7 +32,7 @@ def text_keys(corpus: Corpus) -> np.ndarray:
 @kernel
 def _hash_texts(tokens: np.ndarray, offsets: np.ndarray, hashes: np.ndarray, keys: np.ndarray) -> None:
     for row in range(len(keys)):
-        key = keys[row]
+        key = np.uint64(1)
         for at in range(offsets[row], offsets[row + 1]):
             key = (key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15) + hashes[tokens[at]]
         keys[row] = scramble(key)
@@ -50,9 +51,20 @@ def unit_keys(texts: np.ndarray, row_unit: np.ndarray, row_side: np.ndarray) -> 
     return keys
 
 
+def rows_in_order(corpus: Corpus, row_unit: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    """The rows that have a unit, unit by unit and then by their keys. ``bounds`` are those of each unit's."""
+    rows = scratch_array(int(bounds[-1]), np.int64)
+    _sort_rows(row_unit, bounds, text_keys(corpus), rows)
+    return rows
+
+
 @kernel
-def sort_within(rows: np.ndarray, bounds: np.ndarray, keys: np.ndarray) -> None:
-    """Order each unit's rows by their keys."""
+def _sort_rows(row_unit: np.ndarray, bounds: np.ndarray, keys: np.ndarray, rows: np.ndarray) -> None:
+    filled = bounds.copy()
+    for row, unit in enumerate(row_unit):
+        if unit >= 0:
+            rows[filled[unit]] = row
+            filled[unit] += 1
     for unit in range(len(bounds) - 1):
         own = rows[bounds[unit] : bounds[unit + 1]]
         if len(own) > 1:

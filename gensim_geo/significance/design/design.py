@@ -14,7 +14,7 @@ from ...corpus.sides import choose_sides, side_of_rows
 from ...errors import InputError, listing
 from ...support.ragged import bounds_of, combine
 from .confounds import Imbalance, find_imbalances, least_p
-from .content_order import sort_within, text_keys, unit_keys
+from .content_order import rows_in_order, text_keys, unit_keys
 from .duplicates import find_copies
 from .stand_in import StandIn
 from .units import assign_units
@@ -60,10 +60,8 @@ class Design:
     @cached_property
     def rows_by_unit(self) -> tuple[np.ndarray, np.ndarray]:
         """The rows that take part, unit by unit, and where each unit's rows start."""
-        rows = np.argsort(self.row_unit, kind="stable")[np.count_nonzero(self.row_unit < 0) :]
         bounds = bounds_of(totals_by(self.row_unit, None, len(self.unit_side)))
-        sort_within(rows, bounds, text_keys(self.corpus))
-        return rows, bounds
+        return rows_in_order(self.corpus, self.row_unit, bounds), bounds
 
     @cached_property
     def unit_sizes(self) -> np.ndarray:
@@ -190,5 +188,5 @@ def _number_units(
     numbers[present[np.argsort(keys[present])]] = np.arange(len(present))
     row_unit = numbers[row_unit]
     unit_row = np.zeros(len(present) + 1, np.int64)
-    unit_row[row_unit] = np.arange(len(row_unit))
+    unit_row[row_unit] = np.arange(len(row_unit), dtype=np.int32)
     return row_unit, unit_row[:-1], len(copies)

@@ -8,6 +8,7 @@ import pandas as pd
 from ...corpus.corpus import Corpus, once_per_corpus
 from ...support.random_streams import scramble
 from ...support.runtime import kernel
+from ...support.storage import scratch_array
 from .content_order import word_hashes
 
 COPY_WORDS = 7  # people often write a shorter text, such as "thank you so much", on their own
@@ -18,7 +19,7 @@ _KINDS = re.compile(r"(<user>$|<email>$|@\w)|(<url>$|https?:|www\.|\W?\d)|(rt$)"
 
 def find_copies(corpus: Corpus, row_unit: np.ndarray, unit_keys: np.ndarray) -> np.ndarray:
     """The rows that repeat another unit's text. A lottery on the units' keys picks who keeps each."""
-    prints = np.zeros(len(corpus), np.uint64)
+    prints = scratch_array(len(corpus), np.uint64)
     _fingerprint(corpus.contents.tokens, corpus.contents.offsets, (_word_kinds(corpus), word_hashes(corpus)), prints)
     prints[row_unit < 0] = 0
     rows = np.flatnonzero(pd.Index(prints, copy=False).isin(_repeated(prints)))
@@ -53,5 +54,5 @@ def _fingerprint(
             if kind != _SLOT and kind != _HANDLE:
                 value = value * np.uint64(0x100000001B3) + scramble(hashes[tokens[at]])
                 words += 1
-        if words >= (1 if retweet else TEMPLATE_WORDS if slots else COPY_WORDS):
-            prints[row] = value | np.uint64(1)
+        enough = words >= (1 if retweet else TEMPLATE_WORDS if slots else COPY_WORDS)
+        prints[row] = value | np.uint64(1) if enough else np.uint64(0)

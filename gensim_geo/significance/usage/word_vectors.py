@@ -85,7 +85,9 @@ def word_vectors(corpus: Corpus, workers: int) -> WordVectors:
         return [rows @ basis for rows, (basis, _) in zip(tables, axes, strict=True)]
 
     with one_blas_thread(), progress_bar("Word vectors", len(ids), "words") as bar:
-        tables = np.concatenate(list(in_threads(ppmi, core, workers)), axis=1)
+        tables = np.empty((2, sum(map(len, core)), log_chance.shape[2]), np.float32)
+        for words, rows in zip(core, in_threads(ppmi, core, workers), strict=True):
+            tables[:, words] = rows
         axes = list(in_threads(lambda kind: _main_axes(tables[kind], (NARROW_SIZE, WIDE_SIZE)[kind]), (0, 1), workers))
         parts = []
         for part in chain([project(tables)], in_threads(lambda words: project(ppmi(words)), rest, workers)):
