@@ -23,6 +23,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it sends signal
 
 # A command that writes as compare does, and waits in the middle of a file.
 WRITER = """
+import signal
 import sys
 from pathlib import Path
 from gensim_geo.cli import commands, main
@@ -39,6 +40,7 @@ def write():
             print("waiting", flush=True)
             sys.stdin.read()
 
+signal.signal(signal.SIGHUP, signal.SIG_DFL)  # the tests themselves may run under nohup
 main(["write"])
 """
 
@@ -65,7 +67,7 @@ def test_a_stopped_run_leaves_nothing(writer, tmp_path, name):
     number = getattr(signal, name)
     assert copies(tmp_path) == 2
     writer.send_signal(number)
-    assert writer.wait() == 128 + number
+    assert writer.wait(60) == 128 + number
     assert list(tmp_path.iterdir()) == []
 
 

@@ -25,7 +25,12 @@ def add_meanings(result: Result, space: Space, design: Design, words: Candidates
     listed, kinds = rows.index.get_indexer(result.significant.index), pd.DataFrame(columns=["kind", "phrase"])
     if len(listed):
         kinds = find_kinds(space, design, options, rows.iloc[listed], sample.of(listed), len(table))
-    table.insert(0, "kind", kinds["kind"])
+    table.insert(0, "kind", _text_column(kinds["kind"], table.index))
     table.insert(1, "meaning_score", pd.Series(grades.score, rows.index))
-    table.insert(2, "phrase", kinds["phrase"])
+    table.insert(2, "phrase", _text_column(kinds["phrase"], table.index))
     result.sort()
+
+
+def _text_column(values: pd.Series, words: pd.Index) -> pd.Series:
+    """Missing values take the form that they have after saving and loading, in any version of pandas."""
+    return pd.Series(list(map(values.dropna().to_dict().get, words)), words)
