@@ -19,6 +19,7 @@ MOST_SHARED_NODES = 12
 # diverged on real text.
 COMMONEST_SHARE = 0.1  # of one word; past this, a block often holds it many times
 LARGEST_STEP = 0.08
+FEWEST_WORDS = 2000  # for sharing negatives; with fewer, each is drawn so often that the vectors get noisier
 LARGEST_NODE_STEP = 0.9  # times the windows that a word is in
 
 
@@ -30,7 +31,7 @@ def sharing(frequencies: np.ndarray, weights: Weights, skip_gram: bool, window: 
     if frequencies.max() > COMMONEST_SHARE * frequencies.sum() or step > LARGEST_STEP:
         return 1, 0
     if not skip_gram or len(weights.noise_output):
-        return GROUP, 0
+        return GROUP if len(frequencies) >= FEWEST_WORDS else 1, 0
     # A node pays for its place if the windows around a word meet it more than once.
     nodes = min((window + 2) // COLUMNS * COLUMNS, MOST_SHARED_NODES, len(weights.tree_output))
     return 1, nodes if step * (window + 1) <= LARGEST_NODE_STEP else 0
