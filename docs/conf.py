@@ -9,7 +9,6 @@ html_theme_options = {"page_width": "1100px"}
 html_show_copyright = False
 doctest_global_setup = """
 import os, tempfile, matplotlib
-from gensim_geo import Corpus, GeoWord2Vec, tokenize
 matplotlib.use("agg")
 _home, _folder = os.getcwd(), tempfile.TemporaryDirectory()
 os.chdir(_folder.name)

@@ -50,7 +50,7 @@ TestWord2Vec = type("TestWord2Vec", (theirs.TestWord2VecModel,), dict.fromkeys(E
 
 def test_parallel_training_finds_the_neighbour_in_the_median_run():
     corpus, ranks = Corpus(RepeatCorpus(list(theirs.LeeCorpus()), 10000)), []
-    for seed in range(9):
+    for seed in range(15):
         wv = WithStockDefaults(corpus, vector_size=16, min_count=330, workers=4, seed=seed).wv
         ranks.append(wv.rank("israeli", "palestinian") - 1)
     assert np.median(ranks) < 6

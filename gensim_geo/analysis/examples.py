@@ -71,7 +71,7 @@ def concordance(
     find the use again as ``corpus[row].words[position]``, and its ``year``, ``doc`` and ``author`` where they are
     known. Documents and authors are numbered from 1, never named. The sentences are as written, handles and all.
 
-    >>> from gensim_geo import Corpus, RegionSentence, tokenize
+    >>> from gensim_geo import Corpus, RegionSentence, concordance, tokenize
     >>> texts = [("Take the LIFT, Jo.", "UK", "ann", 1995), ("Need a lift?", "US", "bob", 2001)]
     >>> concordance(Corpus([RegionSentence(*text) for text in texts], tokenizer=tokenize), "lift")
       region       left  word  right  row  position  year   doc  author

@@ -27,7 +27,7 @@ JOINER = "_"
 def lemmatize(corpus: Iterable[Any], nlp: Any = None, *, workers: int = -1) -> Corpus:
     """Replace each word by its lemma, from a spaCy pipeline or the corpus's CoNLL-U. Contractions stay as they are.
 
-    >>> from gensim_geo import Corpus, tokenize
+    >>> from gensim_geo import Corpus, lemmatize, tokenize
     >>> corpus = Corpus([("The lifts weren't working", "UK")], tokenizer=tokenize)
     >>> lemmatize(corpus, "en_core_web_sm")[0].words
     ['the', 'lift', "weren't", 'work']
@@ -62,7 +62,7 @@ def join_phrases(
     :param phrases: a list such as ``["hot dog"]``, or gensim's Phrases. By default, those that
         it would find with ``min_count=20, threshold=0.5, scoring="npmi"`` and its English connector words.
 
-    >>> from gensim_geo import Corpus, tokenize
+    >>> from gensim_geo import Corpus, join_phrases, tokenize
     >>> corpus = Corpus([("A hot dog? It's hot, dog.", "US")], tokenizer=tokenize)
     >>> join_phrases(corpus, ["hot dog"])[0].words
     ['a', 'hot_dog', "it's", 'hot', 'dog']

@@ -37,6 +37,7 @@ class Corpus(Displayed):
     Each sentence is ``(words, region)``, a :class:`RegionSentence`, or bare words with no region.
     Words are taken as they are. With ``tokenizer``, each text is a string for it to split.
 
+    >>> from gensim_geo import Corpus
     >>> corpus = Corpus([(["we", "won", "the", "test"], "IN"), (["a", "math", "test"], "US")])
     >>> corpus.regions, corpus.n_tokens
     (['IN', 'US'], 7)
@@ -125,6 +126,7 @@ class Corpus(Displayed):
     def column(self, name: str) -> Column:
         """A label per text: region, author, doc, a facet, or the year, decade or century of its time.
 
+        >>> from gensim_geo import Corpus, RegionSentence
         >>> Corpus([RegionSentence(["lorry"], "UK", time="1995-03-01")]).column("decade").labels
         [1990]
         """
@@ -176,6 +178,7 @@ class Corpus(Displayed):
     def select(self, regions: Sequence[Label] | None = None, *, rows: np.ndarray | None = None) -> "Corpus":
         """The texts of some regions, or those that a mask over the rows picks, or both.
 
+        >>> from gensim_geo import Corpus
         >>> Corpus([(["lorry"], "UK"), (["truck"], "US")]).select(["UK"]).words
         ['lorry']
         """
@@ -189,6 +192,7 @@ class Corpus(Displayed):
     def merge_regions(self, blocs: Mapping[Label, Sequence[Label]]) -> "Corpus":
         """Rename regions as blocs, such as ``{"Pacific": ["CA", "OR", "WA"]}``. Others keep their names.
 
+        >>> from gensim_geo import Corpus
         >>> Corpus([(["hi"], "CA"), (["hey"], "OR"), (["yo"], "NY")]).merge_regions({"West": ["CA", "OR"]}).regions
         ['NY', 'West']
         """
@@ -208,6 +212,7 @@ class Corpus(Displayed):
     def summary(self) -> pd.DataFrame:
         """Texts, tokens, authors and documents in each region.
 
+        >>> from gensim_geo import Corpus
         >>> Corpus([(["a", "lorry"], "UK"), (["trucks"], "US")]).summary()["tokens"].to_dict()
         {'UK': 2, 'US': 1}
         """

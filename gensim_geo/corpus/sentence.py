@@ -17,6 +17,7 @@ class RegionSentence(NamedTuple):
     ``time`` is a year, a date or a Unix time. ``count`` says how often the text occurred, as for
     an n-gram. ``facets`` holds any further labels, such as ``{"genre": "news"}``.
 
+    >>> from gensim_geo import RegionSentence
     >>> RegionSentence(["we", "won", "the", "test"], "IN", author="ann", time=2012).region
     'IN'
     """

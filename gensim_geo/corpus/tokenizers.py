@@ -52,6 +52,7 @@ def choose(tokenizer: Any = None, language: str | None = None, tagged: str | Non
 def tokenize(text: str) -> list[str]:
     """The default tokeniser. See :doc:`tokens` for its rules.
 
+    >>> from gensim_geo import tokenize
     >>> tokenize("Don’t miss the CAFÉ, @ann! #brunch https://example.org/menu")
     ["don't", 'miss', 'the', 'café', '<user>', '#brunch', '<url>']
     >>> tokenize("The U.S. has no A&amp;E")

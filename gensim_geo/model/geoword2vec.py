@@ -43,6 +43,7 @@ class GeoWord2Vec(Word2Vec):
     :param negative: given alone, switches to negative sampling.
     :param workers: threads; -1 for all cores. Only ``workers=1`` is exactly repeatable.
 
+    >>> from gensim_geo import GeoWord2Vec
     >>> sentences = [(["we", "won", "the", "test"], "IN"), (["we", "failed", "the", "test"], "US")]
     >>> model = GeoWord2Vec(sentences, regions=["US", "IN"], min_count=1, vector_size=20)
     >>> model.region_vector("test", "IN").shape
@@ -110,6 +111,7 @@ class GeoWord2Vec(Word2Vec):
     def region_vector(self, word: str, region: Label | None, facets: Facets = None) -> np.ndarray:
         """The word's main vector, plus its differentials for the region and for any further labels.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).region_vector("lift", "UK").shape
         (200,)
         """
@@ -122,6 +124,7 @@ class GeoWord2Vec(Word2Vec):
         A word that the region never uses has its main vector. ``min_count`` keeps only the words
         used that often under each label. Further training updates the object.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["an", "elevator"], "US")], min_count=1)
         >>> sorted(model.region_wv("UK", min_count=1).index_to_key)
         ['a', 'lift']
@@ -131,6 +134,7 @@ class GeoWord2Vec(Word2Vec):
     def region_counts(self, region: Label) -> np.ndarray:
         """How often the region uses each word of ``wv``.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["an", "elevator"], "US")], min_count=1)
         >>> int(model.region_counts("US")[model.wv.get_index("lift")])
         0
@@ -142,6 +146,7 @@ class GeoWord2Vec(Word2Vec):
     ) -> list[tuple[str, float]]:
         """The words of ``target`` that are most like ``word`` as ``source`` uses it, with their similarity.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> model = GeoWord2Vec([(["a", "lift"], "UK"), (["elevator"], "US")], min_count=1)
         >>> [word for word, _ in model.counterparts("lift", "UK", "US", min_count=1)]
         ['elevator']
@@ -159,6 +164,7 @@ class GeoWord2Vec(Word2Vec):
     ) -> Any:
         """As in gensim, with the context read in a region.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> model = GeoWord2Vec([(["a", "lift"], "UK")], min_count=1, negative=5)
         >>> len(model.predict_output_word(["a"], topn=2, region="UK"))
         2
@@ -178,6 +184,7 @@ class GeoWord2Vec(Word2Vec):
     ) -> np.ndarray:
         """The log probability of each sentence in ``region``, or by default in its own. Needs ``hs=1``.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).score([["a", "lift"]], region="UK").round(1)
         array([-1.4])
         """
@@ -202,6 +209,7 @@ class GeoWord2Vec(Word2Vec):
     ) -> None:
         """As in gensim. With ``update=True``, new regions are added; ``regions`` replaces the model's list.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> model = GeoWord2Vec([(["a", "lift"], "UK")], min_count=1)
         >>> model.build_vocab([(["a", "lift"], "IE")], update=True)
         >>> model.regions
@@ -300,6 +308,7 @@ class GeoWord2Vec(Word2Vec):
     ) -> tuple[int, int]:
         """As in gensim, on sentences with regions. Returns the tokens trained and the tokens seen.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> texts = [(["a", "lift"], "UK")]
         >>> GeoWord2Vec(texts, min_count=1, sample=0).train(texts, total_examples=1, epochs=3)
         (6, 6)
@@ -370,6 +379,7 @@ class GeoWord2Vec(Word2Vec):
     def save(self, fname_or_handle: Any, *_: Any, ignore: Iterable[str] = (), **__: Any) -> None:
         """Save as one file, which replaces an older one only once it is whole.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> GeoWord2Vec([(["a", "lift"], "UK")], min_count=1).save("model.npz")
         """
         plain, arrays = self.__getstate__()
@@ -382,6 +392,7 @@ class GeoWord2Vec(Word2Vec):
         :param allow_pickle: a model from version 0.1 can hold your own functions and objects, such as a
             ``hashfxn``. They are left out, with a warning, unless this is true. Then the file can run any code.
 
+        >>> from gensim_geo import GeoWord2Vec
         >>> GeoWord2Vec([(["a", "test"], "US")], min_count=1).save("model.npz")
         >>> GeoWord2Vec.load("model.npz").regions
         ['US']

@@ -19,9 +19,9 @@ def sense_shares(found: Senses, word: str, regions: Sequence[Label] | None = Non
 
     Where there are too many regions to show and none is named, the one that stands out is set against the rest.
 
-    >>> from gensim_geo import senses
+    >>> from gensim_geo import plot, senses
     >>> from gensim_geo.evaluation import demo_corpus
-    >>> sense_shares(senses(demo_corpus(), ["boot"], "US", "UK"), "boot").get_title("left")
+    >>> plot.sense_shares(senses(demo_corpus(), ["boot"], "US", "UK"), "boot").get_title("left")
     'Senses of “boot”'
     """
     labels = dict(zip(found.entry(word).division.names, found.entry(word).labels(), strict=True))

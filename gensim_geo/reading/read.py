@@ -87,6 +87,7 @@ def read_corpus(
     :param where: conditions that rows must meet, such as ``["lang=en", "year>=1900"]``.
     :param sample: the share of rows to keep, drawn with ``seed``.
 
+    >>> from gensim_geo import read_corpus
     >>> import pandas as pd
     >>> posts = pd.DataFrame({"body": ["A lorry!", "A truck."], "country": ["UK", "US"]})
     >>> read_corpus(posts, text="body", region="country")[0][:2]

@@ -57,6 +57,7 @@ def senses(  # type: ignore[misc]  # words is among the options too
     :param encoder: a Hugging Face model's name or folder, or a function from a list of texts and a list of
         ``(start, stop)`` spans to a vector for each. Its vectors are clustered in place of the corpus's own.
 
+    >>> from gensim_geo import senses
     >>> from gensim_geo.evaluation import demo_corpus
     >>> found = senses(demo_corpus(), ["boot"], "US", "UK")
     >>> found.table["n_senses"].to_dict()
