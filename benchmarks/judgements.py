@@ -5,6 +5,8 @@ a region), ``text``, and the ``start`` and ``end`` of the word in it. gold.tsv h
 and may have ``binary``. Texts are split at spaces, since such sets come tokenised.
 """
 
+import re
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +16,7 @@ from scipy.linalg import orthogonal_procrustes
 
 import gensim_geo as geo
 from gensim_geo.evaluation.baseline import plain_model
+from gensim_geo.significance.usage.encoders import as_encoder
 from gensim_geo.significance.usage.word_vectors import unit_length
 
 BASELINE = {"negative": 5, "vector_size": 100, "window": 10, "epochs": 10, "min_count": 3}
@@ -48,6 +51,17 @@ def balanced_accuracy(said, gold):
     return right.groupby(gold["binary"]).mean().mean()
 
 
+def without_tags(model):
+    """SemEval's English targets are written as in "plane_nn", which is no word to a pretrained model."""
+    encoder, bare = as_encoder(model), partial(re.sub, r"_(nn|vb)\b", "")
+
+    def encode(texts, spans):
+        moved = [tuple(len(bare(text[:at])) for at in span) for text, span in zip(texts, spans, strict=True)]
+        return encoder.encode(list(map(bare, texts)), moved)
+
+    return as_encoder(encode)
+
+
 def judge(corpus, gold, seed, options):
     chosen = {"encoder": options.encoder, "words": list(gold.index)} if options.encoder else {}
     table = geo.null_model(corpus, unit="text", seed=seed, **chosen).table
@@ -65,7 +79,7 @@ def main():
     arguments.add_argument("folders", nargs="+", type=Path)
     arguments.add_argument("--seeds", type=int, default=5)
     arguments.add_argument("--baseline-seeds", type=int, default=1, help="of those, how many also train the baseline")
-    arguments.add_argument("--encoder", help="a Hugging Face model, in place of the corpus's own contexts")
+    arguments.add_argument("--encoder", type=without_tags, help="a Hugging Face model, in place of our own contexts")
     arguments.add_argument("--keep-case", action="store_true")
     options, means = arguments.parse_args(), {}
     for folder in options.folders:

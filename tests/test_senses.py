@@ -6,8 +6,10 @@ from scipy import stats
 
 import gensim_geo as geo
 from gensim_geo import Corpus, InputError, RegionSentence
+from gensim_geo.analysis.senses.clustering import cluster
 from gensim_geo.analysis.senses.shares import share_table
 from gensim_geo.analysis.senses.uses import Division, Uses
+from gensim_geo.significance.usage.word_vectors import unit_length
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +76,17 @@ def test_one_authors_habit_is_no_sense():
         labels=lambda author: {"texts": 4000} if is_odd(author) else {},
     )
     assert geo.senses(corpus, "t0w0").table["n_senses"].tolist() == [1]
+
+
+def test_a_use_that_could_be_either_sense_goes_with_its_authors_others():
+    random = np.random.default_rng(0)
+    units, doubtful = np.arange(800) // 20, np.arange(800) % 20 == 0
+    sense = units % 2
+    vectors = np.where(doubtful[:, None], [0.5] * 2 + [0] * 38, np.eye(40)[sense]) + random.normal(0, 0.25, (800, 40))
+    labels = cluster(unit_length(vectors).astype(np.float32), units, np.arange(800), 2)
+    right = (labels == labels[1]) == (sense == 0)
+    assert right[~doubtful].mean() > 0.95
+    assert right[doubtful].mean() > 0.7  # by their vectors alone, half would be
 
 
 def test_a_name_and_a_fixed_phrase_are_rows_of_their_own():

@@ -1,7 +1,8 @@
 """Groups of like vectors, and how many there are. It knows who wrote each use, but no region.
 
 Each use is first replaced by the sum of its nearest uses by other authors. That averages away the chance words of one
-sentence, and one author's uses cannot vouch for each other. Spherical k-means then splits the sums.
+sentence, and one author's uses cannot vouch for each other. Spherical k-means then splits the sums, and
+the neighbours vote on each use's place.
 """
 
 import numpy as np
@@ -21,13 +22,15 @@ ALIKE = 0.8  # a cosine above which two clusters are one sense, however few neig
 SPARE_CLUSTERS = 2  # for habits
 FEWEST_USES, FEWEST_UNITS = 8, 3  # of a sense
 STARTS, ROUNDS = 5, 30  # of k-means
+VOTE_ROUNDS, VOTE_POWER, STRAY_VOTES = 3, 2, 0.03  # the last is the share that any cluster is taken to get by chance
+PRIOR_USES = 2  # that every unit is taken to have besides its own, divided as the whole word's are
 _BATCH = 512
 
 
 def cluster(vectors: np.ndarray, units: np.ndarray, sample: np.ndarray, n_senses: int | None) -> np.ndarray:
     """A cluster for each of the unit vectors. The clusters are fitted to the rows in ``sample``.
 
-    Each unit's uses must be adjacent.
+    ``units`` must be sorted.
     """
     fitted = vectors[sample]
     points = unit_length(vectors @ np.linalg.eigh(fitted.T @ fitted)[1][:, -AXES:])
@@ -38,7 +41,26 @@ def cluster(vectors: np.ndarray, units: np.ndarray, sample: np.ndarray, n_senses
     else:
         overlap = _Overlap(fitted, units[sample], links[sample])
         labels = _part_small_senses(smooth[sample], _halve_while_apart(smooth[sample], overlap), overlap)
-    return _nearest(smooth, _centres(smooth[sample], labels))
+    labels = _renumbered(_nearest(smooth, _centres(smooth[sample], labels)))
+    voted = _vote(labels, links, units, sample)
+    return voted if all(is_shared(units[voted == label]) for label in range(labels.max() + 1)) else labels
+
+
+def _vote(labels: np.ndarray, links: sparse.csr_array, units: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """Each use's likeliest cluster, given its neighbours' clusters and those of its unit's other uses.
+
+    People keep to their senses. Without that, doubtful uses would fall alike for all, and blur every difference.
+    """
+    chances = np.eye(labels.max() + 1)[labels]
+    shares = np.maximum(chances[sample].mean(0), 1 / len(sample))
+    _, firsts, unit = np.unique(units, return_index=True, return_inverse=True)
+    for _ in range(VOTE_ROUNDS):
+        votes = links @ chances[sample]
+        votes /= np.maximum(votes.sum(1, keepdims=True), 1e-12)
+        leanings = np.add.reduceat(chances, firsts)[unit] - chances + PRIOR_USES * shares
+        chances = ((votes + STRAY_VOTES) / (shares + STRAY_VOTES)) ** VOTE_POWER * leanings
+        chances /= chances.sum(1, keepdims=True)
+    return chances.argmax(1)
 
 
 def is_shared(units: np.ndarray) -> bool:

@@ -30,7 +30,7 @@ class Encoder:
     """Calls ``encode(texts, spans)`` in batches, and remembers each answer."""
 
     def __init__(self, name: str, encode: Encode) -> None:
-        self.name, self._encode = name, encode
+        self.name, self.encode = name, encode
         self._known: dict[Use, np.ndarray] = {}
 
     def vectors(self, corpus: Corpus, tokens: np.ndarray) -> np.ndarray:
@@ -48,7 +48,7 @@ class Encoder:
         with progress_bar(f"Encoding with {self.name}", len(uses), "uses") as bar:
             for start in starts:
                 batch = uses[start : start + BATCH_USES]
-                answer = self._encode([use.text for use in batch], [(use.start, use.stop) for use in batch])
+                answer = self.encode([use.text for use in batch], [(use.start, use.stop) for use in batch])
                 self._known.update(zip(batch, self._checked(answer, len(batch)), strict=True))
                 bar.update(len(batch))
 
