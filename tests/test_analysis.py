@@ -5,6 +5,7 @@ from corpora import topic_of, topical, topical_sentences
 import gensim_geo as geo
 from gensim_geo import Corpus, GeoWord2Vec, InputError, RegionSentence, evaluation
 from gensim_geo.analysis.examples import Line
+from gensim_geo.significance.usage.retrain import retrain_test
 
 
 def test_neighbours_leave_out_words_that_a_region_barely_uses(shifted):
@@ -131,12 +132,27 @@ def test_a_planted_convergence_shows_in_sem(converging):
 
 def test_retraining_gives_the_papers_sem(converging):
     model = GeoWord2Vec(converging, vector_size=12, window=3, epochs=2)
-    history = geo.distance_over_time(
-        converging, period=10, min_windows=1, method="retrain", model=model, n_permutations=19, confidence=0.9
-    )
+    options = {"method": "retrain", "model": model, "n_permutations": 19, "confidence": 0.9}
+    history = geo.distance_over_time(converging, period=10, min_windows=1, **options)
     assert history.words
     assert set(history.words) <= {f"t{topic}w0" for topic in range(10)}
     assert history.table["sem"][1900] > history.table["null_high"][1900]
+
+
+def test_retraining_measures_each_word_against_its_own_null(converging, monkeypatch):
+    results = []
+
+    def recorded(*args):
+        results.append(retrain_test(*args))
+        return results[-1]
+
+    monkeypatch.setattr("gensim_geo.analysis.history.retrain_test", recorded)
+    model = GeoWord2Vec(converging, vector_size=12, window=3, epochs=1)
+    options = {"method": "retrain", "model": model, "n_permutations": 9, "confidence": 0.8}
+    first = geo.distance_over_time(converging, period=10, **options).paths.xs(1900, level="window")
+    for word, score in results[0].table["score"].items():
+        null = results[0].null(word)
+        assert first["distance"][word] == pytest.approx((score - null.mean()) / null.std(), abs=1e-3)
 
 
 def test_growth_alone_is_no_divergence():

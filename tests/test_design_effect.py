@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from corpora import topical_sentences
 from scipy import stats
 
-from gensim_geo import Corpus, InputError, RegionSentence, frequency_test
-from gensim_geo.significance.design.design import make_design
+from gensim_geo import Corpus, InputError, RegionSentence, dialect_distances, distance_over_time, frequency_test
+from gensim_geo.significance.design.design import Design, make_design
 from gensim_geo.significance.design.hidden_authors import find_shared_sources
 from gensim_geo.significance.engine import stopping
 from gensim_geo.significance.engine.cells import Cells, Labels
@@ -95,6 +96,22 @@ def test_a_design_effect_divides_chi_squared_and_widens_the_error():
     assert stats.hmean(doubled.p) == pytest.approx(stats.chi2.sf(chi_squared / 2, 1), rel=0.06)
     assert doubled.null == pytest.approx(2 * plain.null)
     assert doubled.error == pytest.approx(np.sqrt(2) * plain.error)
+
+
+def test_distances_allow_for_a_design_effect(monkeypatch):
+    """Each author writes everything again under a second name, so the design effect is exactly 2."""
+    once = topical_sentences({"A": 24, "B": 24}, labels=lambda author: {"time": 1900 + 10 * (author["number"] % 2)})
+    twice = Corpus([*once, *(text._replace(author=f"{text.author} again") for text in once)])
+
+    def distances_and_nulls():
+        pair = dialect_distances(twice, keep_copies=True).pairs.iloc[0]
+        windows = distance_over_time(twice, period=10, keep_copies=True).table
+        return np.r_[pair["distance"], windows["all"]], np.r_[pair["null"], windows["all_null"]]
+
+    distances, nulls = distances_and_nulls()
+    assert (np.abs(nulls) < distances / 10).all()
+    monkeypatch.setattr(Design, "design_effect", 2.0)
+    assert distances_and_nulls()[1] == pytest.approx(distances, rel=0.2)
 
 
 def test_retraining_allows_for_a_design_effect_too():

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from gensim_geo.analysis.history import joint_effects
 from gensim_geo.significance.engine import stopping as engine
 from gensim_geo.significance.engine.cells import Cells, Labels
 from gensim_geo.significance.engine.effects import squared_distances
@@ -131,7 +132,7 @@ def test_effect_is_unbiased_and_its_error_is_about_right():
 def test_one_shuffle_serves_all_words():
     values, sides = np.tile(np.random.default_rng(3).normal(size=(10, 2)), (3, 1, 1)), np.arange(10, dtype=np.int32) % 2
     signal = Signal(lambda words: cells_of(values[words], np.ones(10)), np.full(3, 10), True)
-    effects = engine.joint_effects(signal, labels_of(sides), np.array([sides, np.sort(sides)]), 2)
+    effects = joint_effects(signal, labels_of(sides), np.sort(sides)[None], 2)
     halves = values[0, :5], values[0, 5:]
     expected = ((halves[0].mean(0) - halves[1].mean(0)) ** 2).sum() - sum(
         half.var(0, ddof=1).sum() / 5 for half in halves

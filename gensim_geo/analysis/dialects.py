@@ -128,7 +128,7 @@ def dialect_distances(
     first, second = (kept[index] for index in np.triu_indices(len(kept), 1))
     if retraining:
         job, words = make_job(design, words, settings, model, mean_cosines)
-        table = _summary(run_replicates(job, settings, retraining)[first, second], settings)
+        table = _summary(run_replicates(job, settings, retraining)[first, second], design, settings)
     else:
         table = _shuffle_pairs(_pooled(design, settings), words, np.column_stack([first, second]), settings)
     names = [(design.sides[a], design.sides[b]) for a, b in zip(first, second, strict=True)]
@@ -138,9 +138,10 @@ def dialect_distances(
     return DialectDistances(table, [design.sides[side] for side in kept], words.names, notes)
 
 
-def _summary(distances: np.ndarray, options: Options) -> pd.DataFrame:
-    """From each pair's real distance followed by its shuffled ones."""
+def _summary(distances: np.ndarray, design: Design, options: Options, noise: np.ndarray | float = 0) -> pd.DataFrame:
+    """From each pair's real distance followed by its shuffled ones, from which ``noise`` has been taken off."""
     observed, nulls = distances[:, :1], distances[:, 1:]
+    nulls = nulls + (design.design_effect - 1) * (nulls + noise)  # hidden authors are noise that no shuffle shows
     low, high = null_interval(nulls, options.confidence)
     reached = ~(nulls < observed - 1e-5 * np.abs(observed))  # a distance that cannot be computed is never significant
     p = (1 + reached.sum(1)) / (1 + nulls.shape[1])
@@ -179,12 +180,16 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
                 ssyrk(1.0, part.T, 1.0, gram, trans=1, overwrite_c=True)
             bar.update(parts[1].shape[1])
     products = np.stack([np.triu(gram, 1) + np.triu(gram, 1).T for gram in grams], axis=-1)  # no unit pairs with itself
+    members = (design.unit_side[:, None] == np.arange(len(design.sides))).astype(np.float32)
+    own_products, own_weights = (gram.diagonal() @ members for gram in grams)
+    noise = own_products / np.maximum(own_weights + (products[..., 1] @ members * members).sum(0), 1e-30)
 
     seed = Stream.PAIR_SHUFFLES.generator(options.seed).integers(2**63, dtype=np.uint64)
     shuffles = options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS)
 
     def shuffle(batch: np.ndarray) -> pd.DataFrame:
-        return _summary(pair_distances(products, design.unit_side, design.unit_stratum, batch, shuffles, seed), options)
+        distances = pair_distances(products, design.unit_side, design.unit_stratum, batch, shuffles, seed)
+        return _summary(distances, design, options, noise[batch].sum(1, keepdims=True))
 
     tables = in_threads(shuffle, np.array_split(pairs, -(-len(pairs) // 200)), options.workers)
     return pd.concat(tables, ignore_index=True)

@@ -13,10 +13,12 @@ from ..corpus.corpus import as_corpus
 from ..errors import InputError, UnknownKeyError, check_non_negative, check_whole, listing
 from ..model.geoword2vec import GeoWord2Vec
 from ..significance.design.design import Design
-from ..significance.engine.stopping import joint_effects
+from ..significance.engine.cells import Labels
+from ..significance.engine.effects import squared_distances
+from ..significance.engine.signal import Signal, word_batches
 from ..significance.options import OptionKeywords, Options, shows_options
 from ..significance.result import Result
-from ..significance.usage.contexts import fit_space
+from ..significance.usage.contexts import AXES, fit_space
 from ..significance.usage.replicates import Retraining
 from ..significance.usage.retrain import retrain_test
 from ..significance.usage.score_test import check_method, usage_signal
@@ -25,7 +27,7 @@ from ..significance.words.candidates import Candidates, find_candidates
 from ..support.display import Displayed
 from ..support.ragged import combine
 from ..support.random_streams import Stream
-from ..support.runtime import progress_bar, step_name
+from ..support.runtime import in_threads, progress_bar, step_name
 from ..support.storage import PathLike
 
 SHUFFLES = 99
@@ -159,7 +161,7 @@ def _scored(design: Design, periods: Column, windows: list[Window], options: Opt
     first_window = np.minimum.reduceat(periods.codes[rows], bounds[:-1])
     cohorts = replace(design, unit_stratum=combine(design.unit_stratum, first_window))
     number = max(SHUFFLES, options.fewest_shuffles)
-    shuffles = np.array([design.unit_side, *(cohorts.shuffled(random) for _ in range(number))])
+    shuffles = np.array([cohorts.shuffled(random) for _ in range(number)])
     with progress_bar("Testing windows", len(windows), "windows") as bar:
         for _, part, words in windows:
             signal = usage_signal(space, part, words, options)
@@ -170,11 +172,24 @@ def _scored(design: Design, periods: Column, windows: list[Window], options: Opt
             bar.update()
 
 
+def joint_effects(signal: Signal, labels: Labels, shuffles: np.ndarray, workers: int) -> np.ndarray:
+    """By word: its effect, and then that under each row of ``shuffles``, which all words share."""
+
+    def measure(words: np.ndarray) -> np.ndarray:
+        cells, inside = signal.cells(words), np.zeros((len(words), len(shuffles)), np.int64)
+        real = squared_distances(cells, labels, inside[:, :1].copy(), AXES)
+        nulls = squared_distances(cells, labels._replace(side=shuffles), inside, AXES, labels.design_effect)
+        return np.hstack([real, nulls])[..., 0]
+
+    return np.concatenate(list(in_threads(measure, word_batches(signal, np.arange(len(signal.sizes))), workers)))
+
+
 def _retrained(windows: list[Window], options: Options, model: GeoWord2Vec | None, retraining: Retraining) -> Tested:
     for start, part, _ in windows:
         folder = None if retraining.checkpoint is None else Path(retraining.checkpoint, str(start))
         result = retrain_test(part.compact(), options, model, replace(retraining, checkpoint=folder))
-        yield result, pd.DataFrame(np.column_stack([result.table["score"], result.nulls]), result.table.index)
+        nulls = part.design_effect * result.nulls
+        yield result, pd.DataFrame(np.column_stack([result.table["score"], nulls]), result.table.index)
 
 
 def _standardised(distances: pd.DataFrame, by: str) -> pd.DataFrame:

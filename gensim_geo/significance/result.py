@@ -59,7 +59,7 @@ class Result(Displayed):
     skipped: dict[str, str]
     notes: list[str]
     setup: Setup
-    nulls: np.ndarray  # a row for each row of the table as it was made
+    nulls: np.ndarray  # a row for each row of the table as it was returned
     details: dict[str, pd.DataFrame] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
@@ -119,6 +119,7 @@ class Result(Displayed):
         if "holds" in table:
             keys.append(~table["holds"])
         self.table = table.iloc[np.lexsort([-table["effect_low"], -size, *reversed(keys)])].copy()
+        self.nulls, self._words = self.nulls[self._words.get_indexer(self.table.index)], self.table.index.copy()
 
     def row(self, word: str) -> pd.Series:
         if word not in self._words:

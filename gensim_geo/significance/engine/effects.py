@@ -6,25 +6,26 @@ from ...support.runtime import summing_kernel
 from .cells import Cells, Labels
 
 
-def squared_distances(cells: Cells, labels: Labels, inside: np.ndarray, axes: int | None = None) -> np.ndarray:
+def squared_distances(
+    cells: Cells, labels: Labels, inside: np.ndarray, axes: int | None = None, inflation: float = 1.0
+) -> np.ndarray:
     """Word by contrast: the squared distance between the mean values of a side and of the rest, and its error.
 
     ``inside`` names that side. ``labels.side`` may have a row for each contrast. Only the first
-    ``axes`` count, if given.
+    ``axes`` count, if given. ``inflation`` multiplies the distance before its noise is taken off.
     """
-    sides = np.atleast_2d(labels.side)
-    return _squared_distances(cells, sides, labels.stratum, labels.min_units, inside, axes or cells.values.shape[1])
+    labels = labels._replace(side=np.atleast_2d(labels.side))
+    return _squared_distances(cells, labels, inside, cells.values[:, :axes].shape[1], inflation)
 
 
 @summing_kernel
-def _squared_distances(
-    cells: Cells, sides: np.ndarray, unit_stratum: np.ndarray, min_units: int, inside: np.ndarray, axes: int
-) -> np.ndarray:
+def _squared_distances(cells: Cells, labels: Labels, inside: np.ndarray, axes: int, inflation: float) -> np.ndarray:
     """The difference is a weighted regression's, with a term for each stratum.
 
     Its noise is taken off, so a small sample does not look distant and the estimate can fall below
     zero. Leaving out a unit has a closed form, through the unit's leverage.
     """
+    sides, unit_stratum, min_units = labels.side, labels.stratum, labels.min_units
     out, numbers = np.full((*inside.shape, 2), np.nan), np.full(unit_stratum.max() + 1, -1)
     for word in range(len(inside)):
         span = slice(cells.starts[word], cells.starts[word + 1])
@@ -60,13 +61,13 @@ def _squared_distances(
                 for axis in range(axes):
                     dot += centred[i, axis] * difference[axis]
                 dots[i] = dot
-            effect, variance = length, 0.0
+            effect, variance = inflation * length, 0.0
             for i in range(size):
                 pull, along = weights[i] * contrasts[i] * (1 / information), dots[i] - contrasts[i] * length
-                inflation = 1 / max(1 - leverages[i] - pull * contrasts[i], 1e-6)
-                noise = pull**2 * max(squares[i] - contrasts[i] * (dots[i] + along), 0.0) * inflation
+                unbiasing = 1 / max(1 - leverages[i] - pull * contrasts[i], 1e-6)
+                noise = pull**2 * max(squares[i] - contrasts[i] * (dots[i] + along), 0.0) * unbiasing
                 effect -= noise
-                variance += inflation * (2 * (noise - pull * along)) ** 2
+                variance += unbiasing * (2 * (noise - pull * along)) ** 2
             out[word, column, 0], out[word, column, 1] = effect, np.sqrt(variance)
     return out
 

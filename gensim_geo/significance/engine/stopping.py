@@ -39,10 +39,11 @@ class Outcome(NamedTuple):
 
 
 class Family(NamedTuple):
-    """For words that are corrected together with others that cannot be listed."""
+    """For words that are corrected together with others."""
 
     size: int
     floor: np.ndarray  # under each word's p-value
+    others: np.ndarray  # the p-values of those others that may be listed
 
 
 def run(
@@ -75,13 +76,13 @@ def run(
     floor = np.fmax(floor, _p_of_min_effect(effects, freedom, options.min_effect))
 
     tested = ~np.isnan(tally.statistic)
-    tests = family.size if family else int(tested.sum())
-    if family:
-        floor = np.maximum(floor, family.floor[:, None])
+    tests, least, others = family or Family(int(tested.sum()), np.zeros(len(keys)), np.zeros(0))
+    floor = np.maximum(floor, least[:, None])
     with progress_bar("Refining", None, "shuffles") as bar:
         while (is_open := tested & (tally.exceedances < ENOUGH) & (floor < ENOUGH / most)).any():
+            ranks = is_open.sum() + np.sum(others < ENOUGH / most)
             wanted = options.n_permutations or (
-                each_side(tested, is_open) if each_side else _shuffles_needed(tests, is_open.sum(), options.fdr)
+                each_side(tested, is_open) if each_side else _shuffles_needed(tests, ranks, options.fdr)
             )
             open_words = np.flatnonzero(is_open.any(1) & (wanted > most))
             if not len(open_words):
@@ -93,7 +94,7 @@ def run(
                 bar.update(done)
             most += more
         if not each_side and not options.n_permutations:
-            for done in _settle_close_calls(shuffler, floor[:, 0], tests, options.fdr):
+            for done in _settle_close_calls(shuffler, Family(tests, floor[:, 0], others), options.fdr):
                 bar.update(done)
 
     columns = (
@@ -116,13 +117,13 @@ def _p_values(tally: Tally) -> np.ndarray:
     return np.where(np.isnan(tally.statistic), 1, p)
 
 
-def _settle_close_calls(shuffler: Shuffler, floor: np.ndarray, tests: int, fdr: float) -> Iterator[int]:
+def _settle_close_calls(shuffler: Shuffler, family: Family, fdr: float) -> Iterator[int]:
     """Shuffle on where another seed might put a word on the other side of the threshold."""
-    tally = shuffler.tally
+    tally, (tests, floor, others) = shuffler.tally, family
     shuffles, exceedances = tally.shuffles[:, 0], tally.exceedances[:, 0]
     most = 0
     while True:
-        p = np.sort(np.maximum(_p_values(tally)[:, 0], floor))
+        p = np.sort(np.r_[np.maximum(_p_values(tally)[:, 0], floor), others])
         ranks = np.arange(1, len(p) + 1)
         threshold = fdr * ranks[p <= fdr * ranks / tests].max(initial=1) / tests
         expected, last = threshold * shuffles, min(int(CLOSE_EXCEEDANCES / threshold), MOST_CLOSE_SHUFFLES)
@@ -138,16 +139,6 @@ def _settle_close_calls(shuffler: Shuffler, floor: np.ndarray, tests: int, fdr: 
         most = min(2 * max(most, int(shuffles[close].max())), last)
         tally.enough[close] = most + 1
         yield from shuffler.refine(close, done, most)
-
-
-def joint_effects(signal: Signal, labels: Labels, shuffles: np.ndarray, workers: int) -> np.ndarray:
-    """Word by shuffle: the effect for side 0, with each row of ``shuffles`` applied to all words at once."""
-
-    def measure(words: np.ndarray) -> np.ndarray:
-        inside = np.zeros((len(words), len(shuffles)), np.int64)
-        return signal.effects(signal.cells(words), labels._replace(side=shuffles), inside)[..., 0]
-
-    return np.concatenate(list(in_threads(measure, word_batches(signal, np.arange(len(signal.sizes))), workers)))
 
 
 def _freedom(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:

@@ -70,18 +70,18 @@ def _free_uses_differ(
 ) -> np.ndarray:
     """Benjamini and Hochberg's rule on the larger of each word's two p-values, over all the tested words.
 
-    A word that is not listed could not pass, so it needs no second test.
+    A word that is not listed could not pass, and for one with only free uses the second test would be the first again.
     """
     labels, options = every_use.labels(design, options), replace(options, min_effect=0)
+    first_p, all_free = p.to_numpy(), free_uses.sizes == every_use.sizes
 
-    def larger_p(signal: Signal, words: np.ndarray, floor: np.ndarray) -> np.ndarray:
-        larger = np.ones(len(p))
+    def larger_p(signal: Signal, chosen: np.ndarray, floor: np.ndarray, otherwise: np.ndarray) -> np.ndarray:
+        larger, words = otherwise.copy(), np.flatnonzero(chosen)
         if len(words):
             keys = [f"{word}\tfree" for word in p.index[words]]
+            family = stopping.Family(tested, floor[words], otherwise[~chosen])
             with step_name("Testing free uses"):
-                outcome = stopping.run(
-                    signal.of(words), labels, keys, options, family=stopping.Family(tested, floor[words])
-                )
+                outcome = stopping.run(signal.of(words), labels, keys, options, family=family)
             larger[words] = np.where(np.isnan(outcome.statistic), 1, outcome.p)
         return larger
 
@@ -91,11 +91,11 @@ def _free_uses_differ(
             <= options.fdr
         )
 
-    free_p = larger_p(free_uses, np.flatnonzero(free_uses.sizes), np.zeros(len(p)))
-    passing = np.flatnonzero(passes(free_p))
-    if p.min() * FINE_ENOUGH > options.fdr * len(passing) / tested:  # the first test stopped too early for so few
-        return passes(larger_p(every_use, passing, free_p))
-    return passes(np.maximum(p, free_p))
+    free_p = larger_p(free_uses, ~all_free & (free_uses.sizes > 0), np.zeros(len(p)), np.where(all_free, first_p, 1))
+    passing = passes(free_p)
+    if p.min() * FINE_ENOUGH > options.fdr * passing.sum() / tested:  # the first test stopped too early for so few
+        return passes(larger_p(every_use, passing | all_free, np.where(all_free, 0, free_p), np.ones(len(p))))
+    return passes(np.maximum(first_p, free_p))
 
 
 def _leading_expression(design: Design, uses: Grouped, own: Expressions, inside: np.ndarray) -> tuple[str, str]:
