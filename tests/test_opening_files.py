@@ -134,7 +134,7 @@ def test_any_array_survives_compression(tmp_path_factory, array, rising, in_memo
     path, array = tmp_path_factory.mktemp("compressed") / "file", np.sort(array, 0) if rising else array
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(compression, "BLOCK_BYTES", 256)
-        patch.setattr(storage, "UNPACKED_BYTES", in_memory)
+        patch.setattr(storage, "BUSY_BYTES", in_memory)
         patch.setattr(storage, "SPILL_BYTES", 100)
         storage.save(path, "test", {}, {"array": array}, compress=True)
         np.testing.assert_array_equal(storage.load(path, "test")[1]["array"], array, strict=True)

@@ -1,6 +1,7 @@
 """The ``gensim-geo`` command. Heavy imports wait until a command runs, so that --help is quick."""
 
 import errno
+import gc
 import signal
 import sys
 import threading
@@ -49,6 +50,7 @@ def _unwinding_when_stopped() -> Iterator[None]:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    gc.set_threshold(100_000)  # importing and reading make many objects and few cycles
     if hasattr(sys.stdout, "reconfigure"):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has every script
     try:

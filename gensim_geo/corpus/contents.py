@@ -9,12 +9,14 @@ import pyarrow.compute as pc
 
 from ..support.notes import pack_notes, unpack_notes
 from ..support.ragged import batches, bounds_of, gather
-from ..support.runtime import kernel
+from ..support.runtime import inner_kernel, kernel
+from ..support.simd import LINE, address, prefetch
 from ..support.storage import GrowingArray, check_array, check_bounds
 from .columns import MISSING, Column, recode
 from .text.tokens import as_texts, utf8
 
 BATCH_TOKENS = 1 << 21
+_ROWS_AHEAD = 8
 
 
 class Written(NamedTuple):
@@ -76,9 +78,19 @@ def count_words(contents: Contents, weights: np.ndarray | None = None, rows: np.
     return totals
 
 
+@inner_kernel
+def fetch_ahead(per_token: np.ndarray, offsets: np.ndarray, rows: np.ndarray, place: int) -> None:
+    """Start to read the rows that follow ``rows[place]``. Short texts in a random order would each wait for memory."""
+    prefetch(address(offsets, rows[min(place + 2 * _ROWS_AHEAD, len(rows) - 1)]), 1)
+    if len(per_token):
+        start = offsets[rows[min(place + _ROWS_AHEAD, len(rows) - 1)]]
+        prefetch(address(per_token, 0) + start * per_token.itemsize, LINE // 2)  # two cache lines
+
+
 @kernel
 def _count(tokens: np.ndarray, offsets: np.ndarray, rows: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
-    for row in rows:
+    for place, row in enumerate(rows):
+        fetch_ahead(tokens, offsets, rows, place)
         weight = weights[row]
         for at in range(offsets[row], offsets[row + 1]):
             totals[tokens[at]] += weight

@@ -1,10 +1,9 @@
 """Where each listed word differs: every region against the rest. The word's row then names a region that does."""
 
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy import sparse, stats
 
 from ..corpus.columns import totals_by
 from ..corpus.sides import side_of_rows
@@ -80,8 +79,8 @@ def _test_each_region(
         per_region = np.minimum(2, ENOUGH / np.maximum(is_open.sum(1), 1))
         return np.minimum(np.ceil(per_region * testable.sum(1) / level), MOST_SHUFFLES)
 
-    own = replace(signal, cells=lambda batch: signal.cells(listed[batch]), sizes=signal.sizes[listed])
-    outcome = stopping.run(own, labels, [f"{word}\tby region" for word in names], options, shuffles_wanted)
+    keys = [f"{word}\tby region" for word in names]
+    outcome = stopping.run(signal.of(listed), labels, keys, options, shuffles_wanted)
     margin = outcome.error * stats.t.ppf((1 + options.confidence) / 2, outcome.freedom)
     table = pd.DataFrame(
         {"word": names.repeat(labels.sides), "region": design.sides * len(listed), "side": outcome.side}
@@ -102,12 +101,15 @@ def _directions(signal: Signal, labels: Labels, words: np.ndarray) -> np.ndarray
 
     These are the rates that were tested, in which no one unit counts for much. The plain counts can lean the other way.
     """
+    in_stratum, on_side = (
+        sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (len(codes), size))
+        for codes, size in ((labels.stratum, labels.stratum.max() + 1), (labels.side, labels.sides))
+    )
     excess = np.zeros((len(signal.sizes), labels.sides))
     for batch in word_batches(signal, words):
         cells = signal.cells(batch)
-        word, weights, rates = np.repeat(batch, np.diff(cells.starts)), cells.weights, cells.values[:, 0]
-        sums = pd.DataFrame({"uses": weights * rates, "weight": weights}, dtype=float)
-        totals = sums.groupby([word, labels.stratum[cells.units]]).transform("sum")
-        expected = sums["weight"] * totals["uses"] / totals["weight"]
-        np.add.at(excess, (word, labels.side[cells.units]), (sums["uses"] - expected).to_numpy())
+        weights = cells.weights.reshape(len(batch), -1).astype(float)
+        uses = weights * cells.values.reshape(len(batch), -1)
+        rates = uses @ in_stratum / np.maximum(weights @ in_stratum, 1e-30)
+        excess[batch] = (uses - weights * rates[:, labels.stratum]) @ on_side
     return np.where(excess[words] < 0, -1, 1)

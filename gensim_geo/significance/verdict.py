@@ -93,7 +93,7 @@ def _limits(table: pd.DataFrame, design: Design, options: Options, method: str) 
     notes, listed = [], int(table["significant"].sum())
     if small := np.count_nonzero(design.side_units < options.min_units):
         notes.append(
-            f"{small} regions have under {options.min_units} {design.unit}s and count only as part of the rest."
+            f"Regions that count only as part of the rest, having under {options.min_units} {design.unit}s: {small:,}."
         )
     floors = {f"so few {design.unit}s": (design.least_p(), f"Add {design.unit}s")}
     if options.n_permutations:

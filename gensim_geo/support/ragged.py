@@ -51,6 +51,13 @@ def gather_runs(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np
     return gathered.view(values.dtype).reshape(-1, *values.shape[1:])
 
 
+def close_gaps(values: np.ndarray, starts: np.ndarray, stops: np.ndarray) -> np.ndarray:
+    """As ``gather_runs`` for runs that are in order, but in place."""
+    item, data = values.strides[0], values.reshape(-1).view(np.uint8)
+    _copy_runs(data, starts * item, stops * item, data)
+    return values[: int((stops - starts).sum())]
+
+
 @kernel
 def _copy_runs(source: np.ndarray, starts: np.ndarray, stops: np.ndarray, target: np.ndarray) -> None:
     filled = 0

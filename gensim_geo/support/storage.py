@@ -29,7 +29,7 @@ from .drafts import replacing
 FORMAT_VERSION = 2
 ALIGNMENT = 64
 SPILL_BYTES = 32 << 20
-UNPACKED_BYTES = 256 << 20  # a compressed array up to this size is unpacked in memory, which is quicker
+BUSY_BYTES = 256 << 20  # for an array that is read or written at random, which a mapped file's small pages slow down
 _MANIFEST = "manifest.json"
 _ZIP_HEADER, _ZIP64_FIELD, _PADDING_FIELD = 30, 20, 0xD935
 
@@ -126,7 +126,7 @@ def _unpack(data: np.ndarray, layout: _Compressed) -> np.ndarray:
     dtype, length = np.dtype(layout.dtype), math.prod(layout.shape)
     if dtype.kind not in "biuf" or length * dtype.itemsize > len(layout.sizes) * compression.BLOCK_BYTES:
         raise ValueError("an array does not match its description")
-    array = np.empty(length, dtype) if length * dtype.itemsize <= UNPACKED_BYTES else scratch_array(length, dtype)
+    array = scratch_array(length, dtype, busy=True)
     compression.decompress(np.asarray(data), layout.sizes, bool(layout.as_steps), array)
     return array.reshape(layout.shape)
 
@@ -151,10 +151,10 @@ def check_bounds(name: str, bounds: np.ndarray, total: int, rows: int) -> None:
         raise ValueError(f"the bounds of {name} are out of range")
 
 
-def scratch_array(length: int, dtype: DTypeLike) -> np.ndarray:
-    """Zeros, which live in a temporary file when there are many."""
+def scratch_array(length: int, dtype: DTypeLike, busy: bool = False) -> np.ndarray:
+    """Zeros, which live in a temporary file when there are many. A ``busy`` array stays in memory for longer."""
     size = length * np.dtype(dtype).itemsize
-    if size <= SPILL_BYTES:
+    if size <= (BUSY_BYTES if busy else SPILL_BYTES):
         return np.zeros(length, dtype)
     growing, block = GrowingArray(np.uint8), np.zeros(SPILL_BYTES, np.uint8)
     # Written out now, because a full disk under a sparse mapping kills the process instead of raising.

@@ -87,17 +87,23 @@ def _squared_sum(layout: Layout, deal: _Deal, first_run: int, last_run: int) -> 
     """Lane by lane, the squares of the sum of these runs' rows."""
     zero, offset, width = every_lane(0), 0, 4 * layout.rows.shape[1]
     square = zero
-    while offset < width:
-        a = b = c = d = zero
-        wide = offset + 4 * _BYTES <= width
+    while offset + 8 * _BYTES <= width:  # eight registers at a time, so that no addition waits for the one before
+        a = b = c = d = e = f = g = h = zero
         for run in range(first_run, last_run):
             for i in range(deal.runs[run, START], deal.runs[run, STOP]):
                 at = address(layout.rows, deal.order[np.uint64(i)]) + offset
-                a += load(at)
-                if wide:
-                    b, c, d = b + load(at + _BYTES), c + load(at + 2 * _BYTES), d + load(at + 3 * _BYTES)
-        square += (a * a + b * b) + (c * c + d * d)
-        offset += 4 * _BYTES if wide else _BYTES
+                a, b, c, d = a + load(at), b + load(at + _BYTES), c + load(at + 2 * _BYTES), d + load(at + 3 * _BYTES)
+                at += 4 * _BYTES
+                e, f, g, h = e + load(at), f + load(at + _BYTES), g + load(at + 2 * _BYTES), h + load(at + 3 * _BYTES)
+        square += (a * a + b * b) + (c * c + d * d) + (e * e + f * f) + (g * g + h * h)
+        offset += 8 * _BYTES
+    while offset < width:
+        a = zero
+        for run in range(first_run, last_run):
+            for i in range(deal.runs[run, START], deal.runs[run, STOP]):
+                a += load(address(layout.rows, deal.order[np.uint64(i)]) + offset)
+        square += a * a
+        offset += _BYTES
     return square
 
 

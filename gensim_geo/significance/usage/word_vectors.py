@@ -29,8 +29,7 @@ CORE_WORDS = 4096  # the commonest words, on which the axes are fitted
 SAMPLED_UNITS = 2000
 SMOOTHING = 0.75  # the power of a context word's count in PMI, as in word2vec, so that rare ones do not dominate
 SVD_ROUNDS, SVD_SPARE_AXES = 10, 16  # with fewer rounds, a small edit of the corpus moves the axes
-_BATCH_WORDS = 256
-_KEPT_TOKENS = 1 << 26
+_BATCH_WORDS = 64
 
 
 class Embedding(NamedTuple):
@@ -105,9 +104,8 @@ def _log_chance(counts: np.ndarray) -> np.ndarray:
 
 
 def _token_slots(corpus: Corpus, ids: np.ndarray) -> np.ndarray:
-    """Read at random, so worth keeping in memory: a mapped file's small pages would double the time of a read."""
     tokens, slots = corpus.contents.tokens, (slots_of(ids, len(corpus.words)) + 1).astype(np.uint16)
-    out = np.empty(len(tokens), np.uint16) if len(tokens) <= _KEPT_TOKENS else scratch_array(len(tokens), np.uint16)
+    out = scratch_array(len(tokens), np.uint16, busy=True)
     recode(tokens, slots, out)
     return out
 
@@ -116,8 +114,8 @@ def _ppmi(slots: np.ndarray, offsets: np.ndarray, uses: Grouped, log_chance: np.
     """For the narrow and the wide window: word by context word, each row at unit length."""
     tables = np.zeros((2, len(uses.starts) - 1, log_chance.shape[2] + 1), np.float32)
     _count_neighbours(slots, offsets, uses, tables)
-    tables = tables[:, :, 1:]
-    tables = np.log(np.maximum(tables / np.maximum(tables.sum(2, keepdims=True), 1e-9), 1e-30))
+    tables = tables[:, :, 1:] / np.maximum(tables[:, :, 1:].sum(2, keepdims=True), 1e-9)
+    np.log(np.maximum(tables, 1e-30, out=tables), out=tables)
     tables -= log_chance
     np.maximum(tables, 0, out=tables)
     tables /= np.maximum(np.sqrt(np.einsum("kij,kij->ki", tables, tables)), 1e-9)[..., None]

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...corpus.contents import slots_of
+from ...corpus.contents import fetch_ahead, slots_of
 from ...corpus.privacy import is_private
 from ...corpus.sides import side_of_rows
 from ...errors import InputError, listing
 from ...support.memory import check_fits
-from ...support.runtime import kernel
+from ...support.runtime import inner_kernel, kernel
 from ..design.design import Design, testable_sides
 from ..options import Options
 
@@ -23,6 +23,12 @@ class UnitTexts(NamedTuple):
     weights: np.ndarray  # each row's count
     rows: np.ndarray
     bounds: np.ndarray  # of each unit in rows
+
+
+@inner_kernel
+def row_at(texts: UnitTexts, place: int) -> int:
+    fetch_ahead(texts.tokens, texts.offsets, texts.rows, place)
+    return texts.rows[place]
 
 
 def unit_texts(design: Design) -> UnitTexts:
@@ -121,7 +127,9 @@ def _count(
     counts, units, capitals = out
     last_unit = np.full(len(capitals), -1, np.int32)
     for unit, side in enumerate(unit_side):
-        for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+        for place in range(texts.bounds[unit], texts.bounds[unit + 1]):
+            row = row_at(texts, place)
+            fetch_ahead(flags, texts.offsets, texts.rows, place)
             for at in range(texts.offsets[row], texts.offsets[row + 1]):
                 slot = slots[texts.tokens[at]]
                 if slot >= 0:

@@ -6,13 +6,13 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from ...corpus.contents import count_words, slots_of
-from ...support.ragged import batches, bounds_of, gather, gather_runs
+from ...support.ragged import batches, bounds_of, close_gaps, gather
 from ...support.random_streams import FIXED_SEED, draw
 from ...support.runtime import in_threads, kernel
 from ...support.storage import scratch_array
 from ..design.design import Design
 from ..options import Options
-from .candidates import Candidates, UnitTexts, unit_texts
+from .candidates import Candidates, UnitTexts, row_at, unit_texts
 
 MAX_UNITS = 1000
 MOST_UNITS = 20_000
@@ -82,9 +82,9 @@ def sample_uses(
     contents = design.corpus.contents
     found = design.word_counts if contents.count is None else count_words(contents, rows=texts.rows)
     room = bounds_of(np.minimum(found[ids], min(most_units, len(design.unit_side)) * most_uses))
-    uses, ends = scratch_array(2 * int(room[-1]), np.uint32).reshape(-1, 2), room[:-1].copy()
+    uses, ends = scratch_array(2 * int(room[-1]), np.uint32, busy=True).reshape(-1, 2), room[:-1].copy()
     _sample(texts, slots, limits, state, ends, uses)
-    return Occurrences(bounds_of(ends - room[:-1]), gather_runs(uses, room[:-1], ends))
+    return Occurrences(bounds_of(ends - room[:-1]), close_gaps(uses, room[:-1], ends))
 
 
 @kernel
@@ -95,7 +95,8 @@ def _sample(
     most_units, most_uses = limits
     progress = np.zeros((len(ends), 4), np.int64)  # last unit + 1, units, uses seen in that unit, where its cell starts
     for unit in range(len(texts.bounds) - 1):
-        for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+        for text in range(texts.bounds[unit], texts.bounds[unit + 1]):
+            row = row_at(texts, text)
             for at in range(texts.offsets[row], texts.offsets[row + 1]):
                 slot = slots[texts.tokens[at]]
                 if slot < 0:

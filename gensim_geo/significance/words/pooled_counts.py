@@ -14,7 +14,7 @@ from ...support.runtime import kernel
 from ...support.storage import scratch_array
 from ..design.design import Design
 from ..options import Options
-from .candidates import UnitTexts, unit_texts
+from .candidates import UnitTexts, row_at, unit_texts
 from .occurrences import unit_cap
 
 
@@ -48,7 +48,8 @@ def _count(texts: UnitTexts, slots: np.ndarray, units: np.ndarray, bounds: np.nd
     exact = np.zeros(counts.shape[1] + 1, np.int64)  # words that are not wanted land in the last place
     for pool in range(len(counts)):
         for unit in units[bounds[pool] : bounds[pool + 1]]:
-            for row in texts.rows[texts.bounds[unit] : texts.bounds[unit + 1]]:
+            for place in range(texts.bounds[unit], texts.bounds[unit + 1]):
+                row = row_at(texts, place)
                 for at in range(texts.offsets[row], texts.offsets[row + 1]):
                     exact[slots[texts.tokens[at]]] += texts.weights[row]
         for word in range(counts.shape[1]):
