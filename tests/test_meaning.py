@@ -99,6 +99,15 @@ def test_the_score_is_for_the_region_that_stands_out(states_result):
     assert (row.name, row["kind"], row["meaning_score"] > 0.7) == ("t0w0", "meaning", True)
 
 
+def test_among_many_regions_eight_authors_do_not_outrank_fifty():
+    def moves(author):
+        return {"t0w0": 5} if author["region"] == "R0" else {"t1w0": 6} if 8 <= author["number"] < 58 else {}
+
+    sizes = {"large": 58} | {f"R{number}": 8 for number in range(20)}
+    listed = null_model(topical(sizes, moves=moves, texts=100)).significant
+    assert list(listed["region"].head(2).items()) == [("t1w0", "large"), ("t0w0", "R0")]
+
+
 def test_row_order_and_authors_names_change_nothing():
     sentences = topical_sentences({"A": 12, "B": 12}, topics=4, words=6, texts=600)  # so that uses are sampled
     sentences += [s._replace(region="B", author="B-3") for s in sentences[:200]]  # and copies set aside

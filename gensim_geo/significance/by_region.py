@@ -1,6 +1,5 @@
 """Where each listed word differs: every region against the rest. The word's row then names a region that does."""
 
-
 import numpy as np
 import pandas as pd
 from scipy import sparse, stats

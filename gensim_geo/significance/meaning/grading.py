@@ -52,7 +52,7 @@ def grade_meanings(
             return np.hstack([found, lacking])
 
         found = np.concatenate(list(over_batches(design, sample, of_batch, options.workers)))
-        return np.nan_to_num(found[:, :2]), found[:, 2] == 0
+        return np.nan_to_num(found[:, :-1]), found[:, -1] == 0
 
     quick = replace(options, n_permutations=options.null_shuffles, min_effect=0)
     outcome = stopping.run(signal, labels, references.names, quick)
@@ -61,7 +61,7 @@ def grade_meanings(
     reference_products = products(reference_sample, outcome.side)[0]
 
     def score(products: np.ndarray, z: np.ndarray) -> np.ndarray:
-        share = missing_share(products, float(np.median(reference_products[:, 1])))
+        share = missing_share(products, float(np.median(reference_products[:, 1])), len(design.sides))
         return share * chance_of_difference(z, reference_z, null_z)
 
     own_products, from_free_uses = products(sample, sides)

@@ -18,12 +18,12 @@ _ROUNDS = 200
 
 @summing_kernel
 def mean_products(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarray:
-    """By word: A.B and max(A.A, B.B), for side ``inside`` and the rest. NaN where either has too few units.
+    """By word, for side ``inside`` and the rest: A.B, max(A.A, B.B) and the fewer units. NaN where those are too few.
 
     Both means weigh the strata alike, each by how much it has of both sides. No unit is multiplied by itself.
     """
     axes = cells.values.shape[1]
-    out, totals = np.full((len(inside), 2), np.nan), np.zeros((labels.stratum.max() + 1, 2))
+    out, totals = np.full((len(inside), 3), np.nan), np.zeros((labels.stratum.max() + 1, 2))
     for word in range(len(inside)):
         span = range(cells.starts[word], cells.starts[word + 1])
         sums, own, squares, members, whole = np.zeros((2, axes)), np.zeros(2), np.zeros(2), np.zeros(2), 0.0
@@ -48,14 +48,16 @@ def mean_products(cells: Cells, labels: Labels, inside: np.ndarray) -> np.ndarra
             for axis in range(axes):
                 cross += sums[0, axis] * sums[1, axis]
                 first, second = first + sums[0, axis] ** 2, second + sums[1, axis] ** 2
-            out[word, 0] = cross / whole**2
+            out[word, 0], out[word, 2] = cross / whole**2, min(members[0], members[1])
             out[word, 1] = max((first - own[0]) / (whole**2 - squares[0]), (second - own[1]) / (whole**2 - squares[1]))
     return out
 
 
-def missing_share(products: np.ndarray, usual_length: float) -> np.ndarray:
-    cross, length = products.T
-    return np.clip((length - cross) / np.maximum(length, max(SHORTEST * usual_length, 1e-9)), 0, 1)
+def missing_share(products: np.ndarray, usual_length: float, sides: int) -> np.ndarray:
+    """A side that was picked from many, for standing out, looks the more unusual the fewer units it has."""
+    cross, length, units = products.T
+    share = np.clip((length - cross) / np.maximum(length, max(SHORTEST * usual_length, 1e-9)), 0, 1)
+    return share * (units / np.maximum(units + np.log(sides / 2), 1))
 
 
 def chance_of_difference(z: np.ndarray, reference_z: np.ndarray, null_z: np.ndarray) -> np.ndarray:
