@@ -275,6 +275,7 @@ def run(name, only):
         step = Later(function, *args, **options)
         if not only or any(part in title for part in only):
             step.value = measure(rows, title, step.action(), own=not title.startswith("gensim-geo"))
+            print(f"{name}, {title}: {rows[title]['seconds']:.2f} s", file=sys.stderr)
         return step
 
     with tempfile.TemporaryDirectory() as folder:

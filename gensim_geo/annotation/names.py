@@ -66,7 +66,7 @@ def names_in(corpus: Corpus) -> Names:
 
 def _common_nouns(inside: np.ndarray, before: np.ndarray) -> np.ndarray:
     """Words whose capitalised uses stand where their plain uses do, or where the language expects a capital."""
-    places = before / np.maximum(inside, 1)[..., None]
+    places = before / np.maximum(inside, 1, dtype=np.float32)[..., None]
     same_places = (places.min(1).sum(1) > SAME_PLACES) & (inside[:, 0] >= FEWEST_PLAIN)
     capital_next = before[:, 1].sum(0) / np.maximum(before.sum((0, 1)), 1)
     expected = before[:, 1] @ capital_next / np.maximum(before[:, 1].sum(1), 1)

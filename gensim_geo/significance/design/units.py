@@ -69,8 +69,9 @@ def _named_units(
     rows = used & ~nameless
     # A year or a document number can recur in each region. An author is one person wherever they write.
     units = codes[rows] if unit == "author" else combine(codes[rows], regions[rows])
-    kept = _in_largest_part(units, combine(units, row_side[rows], row_stratum[rows]), sizes[rows])
-    if not kept.all():
+    kept = np.ones(len(units), bool)
+    if any(_varies_within(units, labels[rows]) for labels in (row_side, row_stratum)):
+        kept = _in_largest_part(units, combine(units, row_side[rows], row_stratum[rows]), sizes[rows])
         notes.append(
             f"{len(pd.unique(units[~kept])):,} {unit}s have text in several regions or strata. Each keeps the "
             f"largest part, which sets aside {sizes[rows][~kept].sum() / total:.1%} of the tokens."
@@ -78,6 +79,12 @@ def _named_units(
     row_unit = np.full(len(corpus), -1, np.int32)
     row_unit[rows] = np.where(kept, units, -1)
     return row_unit
+
+
+def _varies_within(units: np.ndarray, labels: np.ndarray) -> bool:
+    one_each = np.zeros(units.max(initial=0) + 1, labels.dtype)
+    one_each[units] = labels
+    return bool((one_each[units] != labels).any())
 
 
 def _in_largest_part(units: np.ndarray, parts: np.ndarray, sizes: np.ndarray) -> np.ndarray:

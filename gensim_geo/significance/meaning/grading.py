@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...annotation.names import names_in
 from ..design.design import Design, testable_sides
 from ..engine import stopping
 from ..options import Options
@@ -36,6 +37,7 @@ def grade_meanings(
 ) -> Grades:
     """``tested`` is each word's z and the side that stands out. No word's grade depends on which others are tested."""
     z, sides = tested
+    names_in(design.corpus)  # now, or each thread would work them out
     references = _references(design, space.references, words, options)
     reference_sample = space.sample_references(references)
     signal = space.signal(reference_sample)
