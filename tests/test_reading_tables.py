@@ -89,6 +89,18 @@ def test_a_file_that_is_valid_with_and_without_quoting_is_refused(tmp_path, sepa
     assert len(read_corpus(path, quoting="csv")) == 2
 
 
+@pytest.mark.parametrize(
+    "rows",
+    [
+        'region,text\nGB,"Mind the gap\nUS,we left"\nUS,a truck\n',
+        'text,region\n"Mind the gap,GB\nwe left",US\na lorry,GB\n',
+    ],
+)
+def test_stray_quotes_in_two_adjacent_rows_do_not_merge_them(tmp_path, rows):
+    with pytest.raises(InputError, match=r"3 rows.*--quoting none.*has 2"):
+        read_corpus(write(tmp_path, "a.csv", rows))
+
+
 def test_a_small_csv_whose_cell_has_a_comma_and_a_line_break_is_not_doubted(tmp_path):
     for cell in ("Well, yes\nindeed", "Well, yes\n\nindeed"):
         assert texts(read_corpus(write(tmp_path, "a.csv", f'text,region\n"{cell}",US\n'))) == [cell]

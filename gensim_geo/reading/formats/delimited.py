@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from ...corpus.encoding import MAX_TEXT_BYTES
@@ -127,10 +127,18 @@ def _two_readings(file: File, rows_as_text: int, rows_quoted: int) -> InputError
 
 
 def _refuse_swallowed_rows(file: File, layout: Layout) -> None:
-    """A cell has whole lines within it. If every line of the file could be a row, stray quotes may have made it."""
+    """A cell has several lines. If every line of the file could be a row, stray quotes may have made it."""
     as_text = _count_rows(file, layout, False)
     if isinstance(as_text, int) and isinstance(quoted := _count_rows(file, layout, True), int):
-        raise _two_readings(file, as_text, quoted)
+        long_cells = [cell for cell in _cells(file, layout) if "\n" in cell]
+        # Two lines of prose can have as many commas as two rows, but no label from another row between them.
+        pieces = {piece for cell in long_cells for piece in re.split(f"[\n{layout.separator}]", cell)} - {""}
+        if any(map(_WHOLE_LINE.search, long_cells)) or not pieces.isdisjoint(_cells(file, layout)):
+            raise _two_readings(file, as_text, quoted)
+
+
+def _cells(file: File, layout: Layout) -> Iterator[str]:
+    return chain.from_iterable(_rows(file, layout, True))
 
 
 def _rows(file: File, layout: Layout, quoted: bool, doubtful: bool = False) -> Iterable[tuple[str, ...]]:
@@ -147,7 +155,7 @@ def _rows(file: File, layout: Layout, quoted: bool, doubtful: bool = False) -> I
     width, lines_read = len(layout.names), 0
     try:
         for row in reader:
-            if doubtful and reader.line_num > lines_read + 2 and any(map(_WHOLE_LINE.search, row)):
+            if doubtful and reader.line_num > lines_read + 1:
                 _refuse_swallowed_rows(file, layout)
                 doubtful = False
             if len(row) == width or (len(row) > width and not "".join(row[width:]).strip()):
