@@ -156,6 +156,8 @@ def time_model(time, corpus, folder):
 def time_tests(time, corpus, model, folder):
     usage = time("null_model", geo.null_model, corpus, model=model, by_region=True)
     time("null_model: no authors", geo.null_model, corpus, unit="block")
+    lone = Later(lambda usage: [usage.table.index[0], *usage.table["p"].nlargest(2000).index], usage)
+    time("null_model: one word in 2,000 differs", geo.null_model, corpus, words=lone)
     pair = Later(geo.Corpus.select, corpus, PAIR)
     options = {"model": Later(geo.GeoWord2Vec, pair, epochs=1), "n_permutations": 19, "confidence": 0.9}
     time("null_model: 19 retrainings of two regions", geo.null_model, pair, method="retrain", **options)

@@ -101,6 +101,15 @@ def test_draws_shared_among_threads_are_tallied_as_if_made_in_turn():
     assert all(map(np.array_equal, shared.tally, in_turn.tally))
 
 
+def test_a_lone_word_among_many_regions_gets_the_same_p_from_any_number_of_threads():
+    sides = np.arange(60) % 12
+    values = np.random.default_rng(8).normal(size=(300, 60, 4))
+    values[0, sides < 3] += 1.5
+    one, several = (run(values, np.ones(60), labels_of(sides), workers=workers).p for workers in (1, 4))
+    assert one[0] < 1 / 2000
+    assert (one == several).all()
+
+
 def test_each_sides_own_test_agrees_with_exact_enumeration():
     random, sides = np.random.default_rng(7), np.array([0, 0, 0, 1, 1, 1, 1, 2, 2, 2, 3])
     values, weights, strata = random.normal(size=(11, 3)) + (sides == 1)[:, None], random.uniform(1, 3, 11), 0 * sides
@@ -111,6 +120,22 @@ def test_each_sides_own_test_agrees_with_exact_enumeration():
         deals = (np.isin(np.arange(11), inside) for inside in combinations(range(11), (sides == side).sum()))
         observed, *exact = (naive.statistic(values, weights, deal, strata, True) for deal in (sides == side, *deals))
         assert outcome.statistic[side::4] == pytest.approx(observed, rel=1e-4)
+        assert stats.hmean(outcome.p[side::4]) == pytest.approx(np.mean(exact >= observed * (1 - 1e-4)), rel=0.05)
+
+
+def test_sides_of_one_size_have_their_own_nulls_if_their_strata_differ():
+    random = np.random.default_rng(9)
+    sides, strata = np.array([0, 1, 2, 2, 3, 3, 0, 0, 1, 1, 2, 3]), np.arange(12) // 6
+    values, weights = random.normal(size=(12, 2)) * (1 + 5 * strata)[:, None], random.uniform(1, 3, 12)
+    signal = Signal(lambda words: cells_of(np.tile(values, (len(words), 1, 1)), weights), np.full(300, 12), False)
+    keys = list(map(str, range(300)))
+    outcome = engine.run(signal, labels_of(sides, strata), keys, Options(), lambda *_: np.full(300, 9999))
+    for side in range(4):
+        deals = product(*(set(permutations(sides[strata == stratum] == side)) for stratum in range(2)))
+        observed, *exact = (
+            naive.statistic(values, weights, deal, strata, False)
+            for deal in (sides == side, *map(np.concatenate, deals))
+        )
         assert stats.hmean(outcome.p[side::4]) == pytest.approx(np.mean(exact >= observed * (1 - 1e-4)), rel=0.05)
 
 

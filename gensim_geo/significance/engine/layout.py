@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ...support.random_streams import scramble
 from ...support.runtime import summing_kernel
 from ...support.simd import LANES, aligned_zeros
 from .cells import Cells, Labels
@@ -61,6 +62,18 @@ def _sort(units: np.ndarray, labels: Labels) -> tuple[np.ndarray, np.ndarray, np
             by_side[places[runs[run, SIDE]], column] = runs[run, column]
         places[runs[run, SIDE]] += 1
     return order[:kept], by_side, strata[: n_strata + 1]
+
+
+@summing_kernel
+def alike_sides(layout: Layout) -> np.ndarray:
+    """For each side, the first that has as many cells in every stratum. Chance is the same for them."""
+    keys, alike = np.zeros(len(layout.counted), np.int64), np.empty(len(layout.counted), np.int64)
+    for run in layout.runs:
+        keys[run[SIDE]] += np.int64(scramble(np.uint64(run[STRATUM] << 32 | run[STOP] - run[START])))
+    order = np.argsort(keys, kind="mergesort")
+    for place, side in enumerate(order):
+        alike[side] = alike[order[place - 1]] if place and keys[side] == keys[order[place - 1]] else side
+    return alike
 
 
 @summing_kernel

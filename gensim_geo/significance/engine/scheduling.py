@@ -14,7 +14,8 @@ from .cells import Cells, Labels
 from .shuffling import ENOUGH, Tally, permute
 from .signal import BATCH_CELLS, Signal, word_batches
 
-LEGS, LEG_WORDS = 16, 64  # a round for so few words laid out together is cut into so many legs
+LEGS = 16  # into which a round for few words is cut
+FEW_TOGETHER, FEW_ALONE = 64, 3  # words that are laid out together, or each on its own
 BATCH_WORK = 1 << 27  # cells times shuffles: a fraction of a second, so that Ctrl-C is soon heard
 
 
@@ -54,7 +55,7 @@ class Shuffler:
         """Take the words from ``done`` shuffles to ``most``, and report the shuffles as they are made."""
         part = self.part(words)
         level = (part.shuffles[part.exceedances < part.enough] == done).all()
-        if self.together > 1 and len(words) <= LEG_WORDS and level:
+        if level and len(words) <= (FEW_TOGETHER if self.together > 1 else FEW_ALONE):
             yield from self._in_legs(words, done, most)
             return
         most_cells = min(BATCH_CELLS, BATCH_WORK // (most - done), int(self.signal.sizes[words].sum()) // 16)
@@ -75,6 +76,8 @@ class Shuffler:
         for (start, stop), found in zip(legs, in_threads(alone, legs, self.workers), strict=True):
             part = self.part(words)
             going = part.exceedances < part.enough
+            if not going.any():
+                return
             if (part.exceedances + found >= part.enough)[going].any():  # only a replay can tell at which shuffle
                 self.shuffle(words, cells, part, stop)
             else:

@@ -15,7 +15,7 @@ from ...support.registers import every_lane, lane_sum, load, positive_part, quot
 from ...support.runtime import inner_kernel, summing_kernel
 from ...support.simd import LANES, address
 from .cells import Cells, Labels
-from .layout import SIDE, START, STOP, STRATUM, Layout, lay_out
+from .layout import SIDE, START, STOP, STRATUM, Layout, alike_sides, lay_out
 
 ENOUGH = 20  # exceedances at which a test's shuffles stop, unless it is close to the list's threshold
 TIES = 1e-4  # a shuffle this close to the observed value counts as reaching it
@@ -41,6 +41,8 @@ class _Deal(NamedTuple):
     bounds: np.ndarray  # of each wanted side's runs
     dealt: np.ndarray  # per stratum, where the dealt cells end
     departures: np.ndarray  # side by lane; a last row has the sum of their squares
+    open_sides: np.ndarray  # where each side has a test of its own, those that go on come first
+    alike: np.ndarray  # and one draw serves all the sides that are alike
 
 
 @inner_kernel
@@ -61,6 +63,21 @@ def _place_sides(layout: Layout, deal: _Deal, as_labelled: bool) -> int:
             runs += 1
             deal.bounds[sides] = runs
     return sides
+
+
+@inner_kernel
+def _drop_settled(layout: Layout, deal: _Deal, tests: int, tally: Tally, word: int) -> int:
+    """Count only the sides whose draws an open test needs. Returns how many tests are open."""
+    still_open = 0
+    for index in range(tests):
+        side = deal.open_sides[index]
+        layout.counted[side] = layout.counted[deal.alike[side]] = False
+        if tally.exceedances[word, side] < tally.enough[word, side]:
+            deal.open_sides[still_open] = side
+            still_open += 1
+    for index in range(still_open):
+        layout.counted[deal.alike[deal.open_sides[index]]] = True
+    return still_open
 
 
 @inner_kernel
@@ -145,15 +162,21 @@ def _test_layout(
     layout: Layout, deal: _Deal, first: int, state: np.uint64, most: int, design_effect: float, tally: Tally
 ) -> None:
     each_side, kept = tally.shuffles.shape[1] > 1, tally.null.shape[1]
-    words, sides = min(layout.words, len(tally.shuffles) - first), _place_sides(layout, deal, True)
+    sides = _place_sides(layout, deal, True)
+    tests = sides if each_side else min(layout.words, len(tally.shuffles) - first)
+    for index in range(sides):
+        deal.open_sides[index] = deal.runs[deal.bounds[index], SIDE]
     step, labelled = 0, True
     while sides:
         _depart(layout, deal, sides)
         place_again, going = labelled, step + 1 - labelled < kept
-        for index in range(sides if each_side else words):
-            side = deal.runs[deal.bounds[index], SIDE] if each_side else 0
+        for index in range(tests):
+            side = deal.open_sides[index] if each_side else 0
             word, lane = (first, 0) if each_side else (first + index, index)
-            value = deal.departures[side, 0] if each_side else np.sqrt(deal.departures[-1, lane] / np.float32(sides))
+            if each_side:
+                value = deal.departures[side if labelled else deal.alike[side], 0]
+            else:
+                value = np.sqrt(deal.departures[-1, lane] / np.float32(sides))
             if labelled:
                 step = max(step, tally.shuffles[word, side])
                 tally.statistic[word, side] = value
@@ -171,11 +194,13 @@ def _test_layout(
             if tally.exceedances[word, side] < tally.enough[word, side]:
                 going |= tally.shuffles[word, side] < most
             elif each_side:
-                layout.counted[side], place_again = False, True
+                place_again = True
         if not going:
             break
         step, labelled = step + 1 - labelled, False
-        sides = _place_sides(layout, deal, False) if place_again else sides
+        if place_again:
+            tests = _drop_settled(layout, deal, tests, tally, first) if each_side else tests
+            sides = _place_sides(layout, deal, False)
         state = _shuffle(layout, deal, state)
 
 
@@ -195,5 +220,7 @@ def permute(
         for side in range(labels.sides):
             departures[side, :] = -1  # a side that is not counted never stands out
         bounds, dealt = np.zeros(labels.sides + 1, np.int64), np.zeros(len(layout.totals), np.int64)
-        deal = _Deal(order, np.zeros((len(layout.runs), 4), np.int64), bounds, dealt, departures)
+        runs, open_sides = np.zeros((len(layout.runs), 4), np.int64), np.zeros(labels.sides, np.int64)
+        alike = alike_sides(layout) if tally.shuffles.shape[1] > 1 else np.zeros(0, np.int64)
+        deal = _Deal(order, runs, bounds, dealt, departures, open_sides, alike)
         _test_layout(layout, deal, first, scramble(seeds[first]), most, labels.design_effect, tally)
