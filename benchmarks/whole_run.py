@@ -6,6 +6,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import pandas as pd
 from common import load, parser, restart_with_avx2, show, stopwatch
 from gensim.models import Word2Vec
 from gensim.utils import save_as_line_sentence
@@ -35,7 +36,7 @@ def main():
         restart_with_avx2()
     with tempfile.TemporaryDirectory() as folder:
         time_compare(options.corpus, Path(folder, "compiling"))
-        times = time_compare(options.corpus, Path(folder, "run"))
+        runs, times = [time_compare(options.corpus, Path(folder, "run"))], {}
         print(
             f"The run's folder has {sum(path.stat().st_size for path in Path(folder, 'run').iterdir()) / 1e6:.0f} MB."
         )
@@ -48,6 +49,9 @@ def main():
             with stopwatch(times, f"gensim, {route}"):
                 model.train(**text, **sizes, epochs=options.gensim_epochs)
             times[f"gensim, {route}"] *= EPOCHS / options.gensim_epochs
+            runs.append(time_compare(options.corpus, Path(folder, route)))  # in turns, as a machine's speed drifts
+    show(runs, 1)
+    times |= pd.DataFrame(runs).mean().to_dict()
     gensim = min(times["gensim, file"], times["gensim, lists"])
     show({"seconds": times, "of gensim's": {name: seconds / gensim for name, seconds in times.items()}})
 
