@@ -120,7 +120,7 @@ def dialect_distances(
         )
     notes = list(design.notes)
     if small := [side for index, side in enumerate(design.sides) if index not in kept]:
-        notes.append(f"Left out {len(small)} regions with under {settings.min_units} {design.unit}s: {listing(small)}.")
+        notes.append(f"Left out the regions with under {settings.min_units} {design.unit}s: {listing(small)}.")
     words = find_candidates(design, settings).shared(design, settings.min_units)
     if settings.words is None:
         words = words.keep(stats.rankdata(-words.units.sum(1), "ordinal") <= WORDS, "other words are more widely used")
