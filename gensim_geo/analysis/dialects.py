@@ -25,6 +25,7 @@ from ..significance.words.candidates import Candidates, find_candidates
 from ..significance.words.pooled_counts import pool_units
 from ..support.display import Displayed
 from ..support.memory import check_fits
+from ..support.ragged import summing
 from ..support.random_streams import Stream
 from ..support.runtime import in_threads, progress_bar
 from ..support.storage import PathLike
@@ -180,9 +181,9 @@ def _shuffle_pairs(design: Design, words: Candidates, pairs: np.ndarray, options
                 ssyrk(1.0, part.T, 1.0, gram, trans=1, overwrite_c=True)
             bar.update(parts[1].shape[1])
     products = np.stack([np.triu(gram, 1) + np.triu(gram, 1).T for gram in grams], axis=-1)  # no unit pairs with itself
-    members = (design.unit_side[:, None] == np.arange(len(design.sides))).astype(np.float32)
-    own_products, own_weights = (gram.diagonal() @ members for gram in grams)
-    noise = own_products / np.maximum(own_weights + (products[..., 1] @ members * members).sum(0), 1e-30)
+    by_side, (own_products, own_weights) = summing(design.unit_side, len(design.sides)), map(np.diagonal, grams)
+    within_side = (by_side @ products[..., 1])[design.unit_side, np.arange(units)]
+    noise = by_side @ own_products / np.maximum(by_side @ (own_weights + within_side), 1e-30)
 
     seed = Stream.PAIR_SHUFFLES.generator(options.seed).integers(2**63, dtype=np.uint64)
     shuffles = options.n_permutations or (PERMUTATIONS if len(pairs) < MANY_PAIRS else FEWER_PERMUTATIONS)

@@ -2,10 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import stats
 
 from ..corpus.columns import totals_by
 from ..corpus.sides import side_of_rows
+from ..support.ragged import summing
 from .design.design import Design
 from .engine import stopping
 from .engine.cells import Labels
@@ -100,10 +101,7 @@ def _directions(signal: Signal, labels: Labels, words: np.ndarray) -> np.ndarray
 
     These are the rates that were tested, in which no one unit counts for much. The plain counts can lean the other way.
     """
-    in_stratum, on_side = (
-        sparse.csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (len(codes), size))
-        for codes, size in ((labels.stratum, labels.stratum.max() + 1), (labels.side, labels.sides))
-    )
+    in_stratum, on_side = summing(labels.stratum, labels.stratum.max() + 1).T, summing(labels.side, labels.sides).T
     excess = np.zeros((len(signal.sizes), labels.sides))
     for batch in word_batches(signal, words):
         cells = signal.cells(batch)

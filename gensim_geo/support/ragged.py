@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from .runtime import kernel
 from .storage import scratch_array
@@ -37,6 +38,12 @@ def combine(*columns: np.ndarray) -> np.ndarray:
             for start in range(0, len(keys), _CHUNK):  # a corpus can have a hundred million rows
                 combined[start : start + _CHUNK] = known.get_indexer(keys[start : start + _CHUNK])
     return combined
+
+
+def summing(codes: np.ndarray, size: int, weights: np.ndarray | None = None) -> sparse.csc_array:
+    """The matrix that adds up weighted rows by their codes."""
+    weights = np.ones(len(codes), np.float32) if weights is None else weights
+    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)), (size, len(codes)))
 
 
 def gather(values: np.ndarray, bounds: np.ndarray, rows: np.ndarray) -> np.ndarray:

@@ -4,9 +4,8 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from ...support.ragged import combine
+from ...support.ragged import combine, summing
 from ..design.design import Design
 from ..engine.cells import Cells
 from ..usage.context_kernels import cell_means
@@ -37,20 +36,15 @@ def fit_drift(
         pairs, pair = np.unique(
             np.repeat(words, np.diff(uses.starts)) * groups + unit_group[uses.units], return_inverse=True
         )
-        by_pair = _summing(pair, weights, len(pairs))
+        by_pair = summing(pair, len(pairs), weights)
         return pairs, by_pair @ means / by_pair.sum(1)[:, None], by_pair.sum(1)
 
     parts = zip(*over_batches(design, references, sum_by_group, workers), strict=True)
     pairs, means, weights = map(np.concatenate, parts)
     word, group = np.unique(pairs // groups, return_inverse=True)[1], pairs % groups
-    by_word, by_group = _summing(word, weights, word.max() + 1), _summing(group, weights, groups)
+    by_word, by_group = summing(word, word.max() + 1, weights), summing(group, groups, weights)
     shifts = np.zeros((groups, means.shape[1]), np.float32)
     for _ in range(_ROUNDS):
         centres = by_word @ (means - shifts[group]) / by_word.sum(1)[:, None]
         shifts = by_group @ (means - centres[word]) / np.maximum(by_group.sum(1), 1)[:, None]
     return Drift(unit_group, (shifts + centres.mean(0)).astype(np.float32))
-
-
-def _summing(codes: np.ndarray, weights: np.ndarray, size: int) -> sparse.csc_array:
-    """The matrix that adds up weighted rows by their codes."""
-    return sparse.csc_array((weights, codes, np.arange(len(codes) + 1)), (size, len(codes)))

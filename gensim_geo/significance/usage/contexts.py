@@ -13,6 +13,7 @@ import numpy as np
 from scipy import linalg, sparse
 
 from ...corpus.corpus import Corpus, once_per_corpus
+from ...support.ragged import summing
 from ...support.runtime import one_blas_thread
 from ...support.simd import aligned_zeros
 from ..design.content_order import word_hashes
@@ -187,8 +188,7 @@ def _habits(design: Design, parts: Iterator[tuple[Cells, np.ndarray]]) -> np.nda
         kept = cells.units < units
         weights, weighted = cells.weights[kept], cells.values[kept] * cells.weights[kept, None]
         present, codes = np.unique(cells.units[kept], return_inverse=True)
-        shape = len(present), len(codes)
-        by_unit = sparse.csc_array((np.ones(len(codes), np.float32), codes, np.arange(len(codes) + 1)), shape)
+        by_unit = summing(codes, len(present))
         sums[present] += by_unit @ weighted
         totals[present] += by_unit @ weights
         own_products, own_weight = own_products + np.square(weighted).sum(0), own_weight + float(weights @ weights)
